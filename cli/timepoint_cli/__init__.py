@@ -1,0 +1,1 @@
+"""The `timepoint` command: the only place that knows every service."""

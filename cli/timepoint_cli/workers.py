@@ -1,0 +1,36 @@
+"""Finds each service's code, and runs any set of workers in this process."""
+
+from collections.abc import AsyncIterator, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager
+from importlib import import_module
+
+from timepoint_api.tools import Service
+from timepoint_runtime.runtime import Runtime, Worker
+
+# A worker comes after those that it calls, so it starts later and stops sooner.
+PACKAGES = {
+    Service.LEDGER_CLIENT: "timepoint_ledger",
+    Service.GRAPH_PROXY: "timepoint_graph",
+    Service.GENERATION: "timepoint_generation",
+    Service.TIME: "timepoint_time",
+    Service.SCHEDULING: "timepoint_scheduling",
+}
+
+
+def load(services: Iterable[Service]) -> list[Worker]:
+    wanted = set(services)
+    return [import_module(f"{package}.service").WORKER for service, package in PACKAGES.items() if service in wanted]
+
+
+async def migrate(runtime: Runtime, services: Iterable[Service]) -> None:
+    for worker in load(services):
+        if worker.migrate:
+            await worker.migrate(runtime)
+
+
+@asynccontextmanager
+async def running(runtime: Runtime, services: Iterable[Service]) -> AsyncIterator[None]:
+    async with AsyncExitStack() as stack:
+        for worker in load(services):
+            await stack.enter_async_context(worker.running(runtime))
+        yield

@@ -1,0 +1,3 @@
+from timepoint_api.tools import AnyTool
+
+TOOLS: tuple[AnyTool, ...] = ()

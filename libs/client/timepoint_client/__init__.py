@@ -1,0 +1,1 @@
+"""A typed client for services that call the tools over NATS."""

@@ -1,0 +1,1 @@
+"""What every service stands on: bus, caller tokens, database, outbound HTTP and telemetry."""

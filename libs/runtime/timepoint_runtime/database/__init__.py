@@ -1,0 +1,98 @@
+"""One schema on two databases: SQLite in a file, or PostgreSQL."""
+
+import asyncio
+import hashlib
+import sqlite3
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import DateTime, Dialect, Table, TypeDecorator, func, select
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
+
+from timepoint_api.errors import Unavailable
+
+# SQLSTATE classes: connection lost, out of resources, shutting down or starting up.
+_OUTAGE_STATES = ("08", "53", "57P")
+
+
+class UtcDateTime(TypeDecorator[datetime]):
+    """An aware instant, also on SQLite, which stores no zone."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=value.tzinfo or UTC)
+
+
+class Database:
+    """An outage reaches callers as the retryable refusal `Unavailable`."""
+
+    def __init__(self, engine: AsyncEngine) -> None:
+        self.engine = engine
+        self.is_postgres = engine.dialect.name == "postgresql"
+        self._sqlite_writer = asyncio.Lock()
+
+    @asynccontextmanager
+    async def read(self) -> AsyncIterator[AsyncConnection]:
+        """A connection outside any transaction."""
+        with _outages_refused():
+            async with self.engine.connect() as connection:
+                yield connection
+
+    @asynccontextmanager
+    async def write(self, *, lock: str | None = None) -> AsyncIterator[AsyncConnection]:
+        """A transaction. Those that name the same lock take turns, in every process. Never nest two."""
+        if self.is_postgres:
+            async with self.read() as connection:
+                await connection.execution_options(isolation_level="READ COMMITTED")
+                async with connection.begin():
+                    if lock is not None:
+                        await connection.execute(select(func.pg_advisory_xact_lock(_lock_number(lock))))
+                    yield connection
+        else:
+            async with self._sqlite_writer, self.read() as connection, connection.begin():
+                await connection.exec_driver_sql("BEGIN IMMEDIATE")
+                yield connection
+
+    def insert(self, table: Table) -> postgresql.Insert | sqlite.Insert:
+        """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        return postgresql.insert(table) if self.is_postgres else sqlite.insert(table)
+
+    async def migrate(self, owner: str, revisions: Path) -> None:
+        """Bring one service's tables up to date, from its folder of Alembic revisions."""
+        from timepoint_runtime.database.migrations import upgrade
+
+        async with self.write(lock="migrations") as connection:
+            await connection.run_sync(upgrade, owner, revisions)
+
+
+def _lock_number(name: str) -> int:
+    return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest(), signed=True)
+
+
+@contextmanager
+def _outages_refused() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if _is_outage(error):
+            raise Unavailable("The database") from error
+        raise
+
+
+def _is_outage(error: Exception) -> bool:
+    if isinstance(error, OSError | PoolTimeoutError) or getattr(error, "connection_invalidated", False):
+        return True
+    cause: Any = error.orig if isinstance(error, DBAPIError) else error
+    is_busy = getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
+    return is_busy or str(getattr(cause, "sqlstate", "")).startswith(_OUTAGE_STATES)

@@ -1,0 +1,15 @@
+"""Runs a service's Alembic revisions. Each service has a version table of its own."""
+
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import Connection
+
+
+def upgrade(connection: Connection, owner: str, revisions: Path) -> None:
+    config = Config(attributes={"connection": connection, "version_table": f"{owner}_schema_version"})
+    config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+    config.set_main_option("path_separator", "newline")
+    config.set_main_option("version_locations", str(revisions).replace("%", "%%"))
+    command.upgrade(config, "head")

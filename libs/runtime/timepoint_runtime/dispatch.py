@@ -1,0 +1,104 @@
+"""The worker's side of a call. Caller, deadline, arguments and failures are handled here, so a handler sees none."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Mapping
+from contextvars import ContextVar
+from dataclasses import replace
+from functools import partial
+from urllib.parse import unquote
+
+import orjson
+
+from timepoint_api import wire
+from timepoint_api.caller import ANONYMOUS, Caller
+from timepoint_api.errors import CredentialRequired, InternalError, Overloaded, Refusal, TimedOut, TooLarge
+from timepoint_api.tools import AnyOperation, Route, Tool
+from timepoint_runtime import tracing
+from timepoint_runtime.bus import Endpoint, Message
+from timepoint_runtime.settings import CoreSettings
+from timepoint_runtime.tokens import CallerTokens
+
+log = logging.getLogger(__name__)
+
+_deadline: ContextVar[float] = ContextVar("deadline", default=float("inf"))
+
+
+def seconds_left() -> float:
+    """How long the caller of the current handler will still wait. Infinite outside a handler."""
+    return _deadline.get() - time.time()
+
+
+def time_allowed(operation: AnyOperation, settings: CoreSettings) -> float:
+    return operation.deadline + (settings.wait_seconds if operation.waits else 0)
+
+
+class Dispatcher:
+    def __init__(self, settings: CoreSettings, tokens: CallerTokens) -> None:
+        self._settings = settings
+        self._tokens = tokens
+        self._running = 0
+
+    def endpoint(self, route: Route) -> Endpoint:
+        return Endpoint(route.operation.name, route.operation.subject, partial(self._answer, route))
+
+    async def _answer(self, route: Route, request: Message) -> Message:
+        if self._running >= self._settings.worker_concurrency:
+            return _refused(Overloaded(f"The {route.operation.service} service"))
+        self._running += 1
+        with tracing.serving(route.operation.subject, request.headers):
+            try:
+                return Message(await self._run(route, request), {})
+            except Refusal as refusal:
+                return _refused(refusal)
+            except TimeoutError:
+                return _refused(TimedOut(route.operation.name))
+            except Exception:
+                trace_id = tracing.incident_id()
+                log.exception("%s failed", route.operation.name, extra={"trace_id": trace_id})
+                return _refused(InternalError(trace_id))
+            finally:
+                self._running -= 1
+
+    async def _run(self, route: Route, request: Message) -> bytes:
+        operation = route.operation
+        _deadline.set(self._deadline_of(operation, request.headers))
+        if seconds_left() <= 0:
+            raise TimedOut(operation.name)
+        caller = self._caller_of(operation, request.headers)
+        operation.admit(caller)
+        if len(request.body) > wire.MAX_REQUEST_BYTES:
+            raise TooLarge(f"The arguments exceed {wire.MAX_REQUEST_BYTES // 1024} KiB.", "Send less.")
+        arguments = operation.read_arguments(request.body)
+        async with asyncio.timeout(seconds_left()):
+            result = (await route.handler(caller, arguments)).model_dump_json()
+        body = result.encode()
+        if len(body) > wire.MAX_REPLY_BYTES or (
+            isinstance(operation, Tool) and len(result) > wire.MAX_RESULT_CHARACTERS
+        ):
+            raise TooLarge("The result is too large to send.", "Ask for less: lower the limit or narrow the request.")
+        return body
+
+    def _deadline_of(self, operation: AnyOperation, headers: Mapping[str, str]) -> float:
+        latest = time.time() + time_allowed(operation, self._settings)
+        try:
+            return min(latest, float(headers.get(wire.DEADLINE, latest)))
+        except ValueError:
+            raise Refusal(
+                f"The {wire.DEADLINE} header is not a number.", "Send Unix seconds, or leave it out."
+            ) from None
+
+    def _caller_of(self, operation: AnyOperation, headers: Mapping[str, str]) -> Caller:
+        # NATS headers are case-sensitive, but a token under another spelling must not pass as anonymous.
+        authorization = next((value for name, value in headers.items() if name.lower() == "authorization"), None)
+        if authorization is None and self._settings.require_auth:
+            raise CredentialRequired(operation.name)
+        caller = ANONYMOUS if authorization is None else self._tokens.verify(authorization.rpartition(" ")[2])
+        if end_user := headers.get(wire.END_USER):
+            return replace(caller, end_user_id=unquote(end_user))
+        return caller
+
+
+def _refused(refusal: Refusal) -> Message:
+    return Message(orjson.dumps(refusal.to_wire()), {wire.ERROR: refusal.code, wire.ERROR_STATUS: str(refusal.status)})

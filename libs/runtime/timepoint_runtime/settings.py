@@ -1,0 +1,72 @@
+"""Settings are typed views of the environment. Each service declares its own, and these are common to all."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Self
+
+from platformdirs import user_data_path
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, HttpUrl, ValidationError
+
+from timepoint_api.errors import describe_faults
+
+BaseUrl = Annotated[str, AfterValidator(lambda url: str(HttpUrl(url)).rstrip("/"))]
+
+
+class BadSetting(Exception):
+    """Stops start-up, with one line for the operator."""
+
+
+class Settings(BaseModel):
+    """A field is read from the variable of the same name in capitals, unless it names another."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True, alias_generator=str.upper)
+
+    @classmethod
+    def read(cls, environment: Mapping[str, str]) -> Self:
+        try:
+            return cls.model_validate({name: value.strip() for name, value in environment.items() if value.strip()})
+        except ValidationError as invalid:
+            raise BadSetting(describe_faults(invalid)) from None
+
+
+class CoreSettings(Settings):
+    nats_url: str | None = Field(
+        None, repr=False, description="NATS servers, comma-separated. Unset: calls stay in the process."
+    )
+    database_url: str | None = Field(None, repr=False, description="PostgreSQL. Unset: SQLite in the data folder.")
+    data_dir: Path = Field(
+        default_factory=lambda: user_data_path("timepoint"),
+        alias="TIMEPOINT_DATA_DIR",
+        description="Holds the SQLite file and the signing secret. Default: the user's data folder.",
+    )
+    signing_secret: str | None = Field(
+        None,
+        alias="MCP_SIGNING_SECRET",
+        repr=False,
+        min_length=32,
+        description="Signs caller tokens; the same for every service. Unset: made once and kept in the data folder.",
+    )
+    other_signing_secret: str | None = Field(
+        None,
+        alias="MCP_SIGNING_SECRET_ALSO",
+        repr=False,
+        min_length=32,
+        description="A second secret that is accepted but never signs, for rotation.",
+    )
+    public_url: BaseUrl = Field(
+        "http://127.0.0.1:8000",
+        alias="TIMEPOINT_PUBLIC_URL",
+        description="Where people reach the edge. Links in results and sign-in use it.",
+    )
+    require_auth: bool = Field(
+        False, alias="TIMEPOINT_REQUIRE_AUTH", description="Refuse anonymous callers, over HTTP and on the bus."
+    )
+    wait_seconds: float = Field(
+        45, alias="TIMEPOINT_WAIT_SECONDS", ge=0, description="How long a slow tool waits before it returns a job id."
+    )
+    worker_concurrency: int = Field(
+        1024, alias="TIMEPOINT_WORKER_CONCURRENCY", ge=1, description="Calls that one worker runs at once."
+    )
+    retention_days: int = Field(
+        90, alias="TIMEPOINT_RETENTION_DAYS", ge=1, description="How long usage rows and finished jobs are kept."
+    )

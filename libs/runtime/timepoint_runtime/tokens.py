@@ -1,0 +1,84 @@
+"""A caller travels between services as a signed token."""
+
+import secrets
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import jwt
+from cachetools import LRUCache, TTLCache
+
+from timepoint_api.caller import Caller, Identity, Scope
+from timepoint_api.errors import BadCredential
+
+AUDIENCE = "timepoint.bus"
+LIFETIME_SECONDS = 300
+_REMEMBERED = 20_000
+
+
+class CallerTokens:
+    """The first secret signs and every secret verifies. Both directions are cached, as callers repeat."""
+
+    def __init__(self, signing_secrets: Sequence[str]) -> None:
+        self._secrets = signing_secrets
+        self._signed: TTLCache[Caller, str] = TTLCache(_REMEMBERED, ttl=LIFETIME_SECONDS / 2)
+        self._verified: LRUCache[str, tuple[Caller, float]] = LRUCache(_REMEMBERED)
+
+    def issue(self, caller: Caller, lifetime: float = LIFETIME_SECONDS) -> str:
+        claims = {
+            "aud": AUDIENCE,
+            "exp": int(time.time() + lifetime),
+            "identity": caller.identity,
+            "sub": caller.user_id,
+            "scope": " ".join(sorted(caller.scopes)),
+            "name": caller.name,
+            "email": caller.email,
+            "email_verified": caller.email_verified,
+        }
+        return jwt.encode({name: value for name, value in claims.items() if value}, self._secrets[0], "HS256")
+
+    def token_for(self, caller: Caller) -> str:
+        """A token with at least half of its life left."""
+        if (token := self._signed.get(caller)) is None:
+            token = self._signed[caller] = self.issue(caller)
+        return token
+
+    def verify(self, token: str) -> Caller:
+        known = self._verified.get(token)
+        if known is None or known[1] <= time.time():
+            known = self._verified[token] = self._decode(token)
+        return known[0]
+
+    def _decode(self, token: str) -> tuple[Caller, float]:
+        for secret in self._secrets:
+            with suppress(jwt.InvalidTokenError):
+                claims = jwt.decode(
+                    token, secret, ["HS256"], audience=AUDIENCE, options={"require": ["exp", "identity"]}
+                )
+                granted = claims.get("scope", "").split()
+                caller = Caller(
+                    Identity(claims["identity"]),
+                    user_id=claims.get("sub"),
+                    scopes=frozenset(scope for scope in Scope if scope in granted),
+                    name=claims.get("name"),
+                    email=claims.get("email"),
+                    email_verified=claims.get("email_verified", False),
+                )
+                return caller, claims["exp"]
+        raise BadCredential(
+            "The caller token is invalid or has expired.", "Trade your API key for a new one at /token/bus."
+        )
+
+
+def kept_secret(data_dir: Path) -> str:
+    """The secret of an installation that was given none. Linking it into place lets several processes race safely."""
+    path = data_dir / "signing-secret"
+    if not path.exists():
+        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile("w", dir=data_dir) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_hex(32))
+            draft.flush()
+            path.hardlink_to(draft.name)
+    return path.read_text()

@@ -1,0 +1,1 @@
+"""MCP, authentication, limits and pages. No domain logic."""

@@ -1,0 +1,1 @@
+"""Durable paid jobs: charge, render and save, or refund."""

@@ -1,0 +1,1 @@
+"""Moments, links, search and walks, on the built-in graph or on Clockchain."""

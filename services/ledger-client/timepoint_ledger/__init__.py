@@ -1,0 +1,1 @@
+"""Balances, spends, refunds and tiers."""

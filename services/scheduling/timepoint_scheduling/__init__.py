@@ -1,0 +1,1 @@
+"""Saved teams and booking."""

@@ -1,0 +1,1 @@
+"""The time worker: places, clocks and meetings."""
