@@ -1,3 +1,152 @@
-from timepoint_api.tools import AnyTool
+"""The time toolset: findtime's 15 tools, open to anyone."""
 
-TOOLS: tuple[AnyTool, ...] = ()
+from dataclasses import dataclass
+
+from pydantic import ConfigDict, Field
+
+from timepoint_api.caller import Scope
+from timepoint_api.errors import InvalidArguments
+from timepoint_api.model import Model
+from timepoint_api.time import arguments
+from timepoint_api.tools import AnyTool, Effect, In, Service, Tool, Toolset
+
+
+class TimeResult(Model):
+    """Open, because the Time API's body passes through it. An unclear place gives `ambiguous` and `candidates`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    engine: str | None = Field(None, description="Which engine answered: built-in or findtime.")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class TimeTool(Tool[In, TimeResult]):
+    service: Service = Service.TIME
+    toolset: Toolset = Toolset.TIME
+    scope: Scope = Scope.TIME_READ
+    returns: type[TimeResult] = TimeResult
+    open_world: bool = True
+    deadline: float = 30.0  # Outlasts the Time API's timeout, so that the built-in engine can still answer.
+
+    def read_arguments(self, body: bytes) -> In:
+        try:
+            return super().read_arguments(body)
+        except InvalidArguments as invalid:
+            raise InvalidArguments(invalid.problem, invalid.next_step, errorClass="invalid_params") from None
+
+
+ANSWER_TIME_QUESTION = TimeTool(
+    name="answer_time_question",
+    title="Answer a time question",
+    purpose="Answer a question in plain words about times, zones, clock changes or meetings, such as '3pm PST to "
+    "London'. Pass userTimezone if you know it. If needsClarification is true, put the question to the user.",
+    takes=arguments.Question,
+)
+GET_FINDTIME_HELP = TimeTool(
+    name="get_findtime_help",
+    title="Help with the time tools",
+    purpose="List the kinds of time question that can be asked, with examples, and what to do with an unclear answer.",
+    takes=arguments.NoArguments,
+)
+GET_API_DIAGNOSTICS = TimeTool(
+    name="get_api_diagnostics",
+    title="Time diagnostics",
+    purpose="Report which engine answers, the version of the zone rules, and whether the Time API can be reached.",
+    takes=arguments.NoArguments,
+)
+SEND_FEEDBACK = TimeTool(
+    name="send_feedback",
+    title="Report a wrong answer",
+    purpose="Report that a time tool answered wrongly. Only the tool's name is recorded, never the text.",
+    takes=arguments.Feedback,
+    effect=Effect.ADDS,
+    open_world=False,
+)
+TIME_SNAPSHOT = TimeTool(
+    name="time_snapshot",
+    title="Time in several places",
+    purpose="Get the time now in several places, and how far apart they are. One unclear place does not fail the rest.",
+    takes=arguments.SnapshotQuery,
+)
+GET_CURRENT_TIME = TimeTool(
+    name="get_current_time",
+    title="Current time",
+    purpose="Get the time, date, zone and UTC offset now in one place. An ambiguous name returns candidates.",
+    takes=arguments.CurrentTimeQuery,
+)
+GET_DST_SCHEDULE = TimeTool(
+    name="get_dst_schedule",
+    title="Clock changes",
+    purpose="Tell whether a place is on daylight saving time, and when its clocks change in a year.",
+    takes=arguments.DstQuery,
+)
+CONVERT_TIME = TimeTool(
+    name="convert_time",
+    title="Convert a time",
+    purpose="Convert a time in one place to one or more others, by the rules in force on that date.",
+    takes=arguments.Conversion,
+)
+GET_OVERLAP_HOURS = TimeTool(
+    name="get_overlap_hours",
+    title="Shared working hours",
+    purpose="Find the working hours that places share on a day. If there are none, call find_meeting_time.",
+    takes=arguments.OverlapQuery,
+    scope=Scope.MEETINGS_PLAN,
+)
+FIND_MEETING_TIME = TimeTool(
+    name="find_meeting_time",
+    title="Find a meeting time",
+    purpose="Rank meeting times for two or more places, minding weekends and public holidays. Says who bears the "
+    "cost, and offers a rotation when no hour suits everyone.",
+    takes=arguments.MeetingSearch,
+    scope=Scope.MEETINGS_PLAN,
+)
+CHECK_PROPOSED_TIME = TimeTool(
+    name="check_proposed_time",
+    title="Check a proposed time",
+    purpose="Judge one meeting time for each place, with reasons, and offer better slots if there are any.",
+    takes=arguments.Proposal,
+)
+ARE_THEY_AWAKE = TimeTool(
+    name="are_they_awake",
+    title="Are they awake?",
+    purpose="Tell whether people elsewhere are at work, awake or asleep, now or at a time of mine, and when is better.",
+    takes=arguments.AwakeQuery,
+)
+RANK_RECURRING_SLOT = TimeTool(
+    name="rank_recurring_slot",
+    title="Check a weekly slot",
+    purpose="Judge a weekly meeting over its coming weeks, including the next week in which a clock change moves it.",
+    takes=arguments.WeeklySlot,
+)
+SEARCH_TIMEZONES = TimeTool(
+    name="search_timezones",
+    title="Search places",
+    purpose="Find places and their zones by name. Each result's id can stand for that place in any time tool.",
+    takes=arguments.PlaceSearch,
+)
+GET_LOCATION_BY_ID = TimeTool(
+    name="get_location_by_id",
+    title="Get a place",
+    purpose="Get one place and its current time by an id from search_timezones.",
+    takes=arguments.LocationId,
+)
+
+TOOLS: tuple[AnyTool, ...] = (
+    ANSWER_TIME_QUESTION,
+    GET_FINDTIME_HELP,
+    GET_API_DIAGNOSTICS,
+    SEND_FEEDBACK,
+    TIME_SNAPSHOT,
+    GET_CURRENT_TIME,
+    GET_DST_SCHEDULE,
+    CONVERT_TIME,
+    GET_OVERLAP_HOURS,
+    FIND_MEETING_TIME,
+    CHECK_PROPOSED_TIME,
+    ARE_THEY_AWAKE,
+    RANK_RECURRING_SLOT,
+    SEARCH_TIMEZONES,
+    GET_LOCATION_BY_ID,
+)
+ANSWER_ONLY_TOOLS: tuple[AnyTool, ...] = (ANSWER_TIME_QUESTION, GET_FINDTIME_HELP, GET_API_DIAGNOSTICS)

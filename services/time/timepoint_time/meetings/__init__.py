@@ -1,0 +1,1 @@
+"""Who can meet when, and at what cost to whom."""

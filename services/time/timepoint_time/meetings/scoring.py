@@ -1,0 +1,121 @@
+"""What a slot costs each place, from 0 (working hours) to 100 (the dead of night)."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from functools import cached_property
+from statistics import fmean
+from typing import Literal
+
+from timepoint_time.meetings.days_off import day_off
+from timepoint_time.places.place import Place
+
+State = Literal["work", "awake", "sleep"]
+Verdict = Literal["good", "workable", "poor"]
+
+BEDTIME, WAKING = 23, 7
+LATE_WORK_COST = 5  # the last two working hours
+AWAKE_COST, SLEEP_COST, COST_PER_HOUR = 20, 70, 10
+MOST_AWAKE_COST, MOST_COST = 60, 100
+DAY_OFF_COST = 50
+_SAMPLE = timedelta(minutes=30)
+
+
+@dataclass(frozen=True)
+class WorkingHours:
+    first: int = 9
+    last: int = 18  # inclusive, so the day ends at 19:00; before `first` for a night shift
+
+    @property
+    def length(self) -> int:
+        return (self.last - self.first) % 24 + 1
+
+    def __str__(self) -> str:
+        return f"{self.first:02}:00 to {self.last + 1:02}:00"
+
+    def judge(self, hour: float) -> tuple[int, State]:
+        worked = (hour - self.first) % 24
+        if worked < self.length:
+            return LATE_WORK_COST if worked >= max(self.length - 2, 4) else 0, "work"
+        slept, night = (hour - BEDTIME) % 24, (WAKING - BEDTIME) % 24
+        if slept < night:
+            depth = min(slept, night - slept)
+            return min(round(SLEEP_COST + COST_PER_HOUR * depth), MOST_COST), "sleep"
+        from_work = min(worked - self.length, 24 - worked)
+        return min(round(AWAKE_COST + COST_PER_HOUR * from_work), MOST_AWAKE_COST), "awake"
+
+
+@dataclass(frozen=True)
+class Burden:
+    """One place's side of a slot, judged by its worst moment."""
+
+    place: Place
+    start: datetime
+    end: datetime
+    hour_cost: int
+    hour_state: State
+    day_off: str | None
+
+    @property
+    def cost(self) -> int:
+        return min(self.hour_cost + DAY_OFF_COST * bool(self.day_off), MOST_COST)
+
+    @property
+    def state(self) -> State:
+        return "awake" if self.day_off and self.hour_state == "work" else self.hour_state
+
+
+@dataclass(frozen=True)
+class Slot:
+    start: datetime  # in UTC
+    burdens: tuple[Burden, ...]
+
+    @cached_property
+    def score(self) -> int:
+        """The worst cost counts as much as the mean, so that a majority cannot outvote it."""
+        costs = [burden.cost for burden in self.burdens]
+        return round(MOST_COST - (max(costs) + fmean(costs)) / 2)
+
+    @property
+    def verdict(self) -> Verdict:
+        if any(burden.state == "sleep" or burden.day_off for burden in self.burdens):
+            return "poor"
+        return "good" if self.in_working_hours else "workable"
+
+    @property
+    def in_working_hours(self) -> bool:
+        return all(burden.hour_state == "work" for burden in self.burdens)
+
+    @property
+    def hardest_hit(self) -> list[Burden]:
+        worst = max(burden.cost for burden in self.burdens)
+        return [b for b in self.burdens if b.cost == worst and b.state != "work"]
+
+    @property
+    def rank(self) -> tuple[int, float]:
+        """Lower is better. Among equal scores, the slot nearest to everyone's midday wins."""
+        from_noon = (burden.start.hour + burden.start.minute / 60 - 12 for burden in self.burdens)
+        return -self.score, sum(hours**2 for hours in from_noon)
+
+
+@dataclass(frozen=True)
+class Meeting:
+    places: tuple[Place, ...]
+    duration: timedelta
+    hours: WorkingHours
+
+    def at(self, start: datetime) -> Slot:
+        start = start.astimezone(UTC)
+        last_second = start + max(self.duration - timedelta(seconds=1), timedelta())
+        samples = [start + n * _SAMPLE for n in range(self.duration // _SAMPLE)] or [start]
+        return Slot(start, tuple(self._burden(p, [*samples, last_second]) for p in self.places))
+
+    def slots_on(self, day: date, home: Place) -> list[Slot]:
+        """A slot for every half hour of a local day, be it 23 hours long or 25."""
+        begins, ends = (home.midnight(day + timedelta(days=n)) for n in (0, 1))
+        return [self.at(begins + n * _SAMPLE) for n in range((ends - begins) // _SAMPLE)]
+
+    def _burden(self, place: Place, samples: list[datetime]) -> Burden:
+        clocks = [place.local(sample) for sample in samples]
+        cost, state = max(self.hours.judge(clock.hour + clock.minute / 60) for clock in clocks)
+        end = place.local(samples[0] + self.duration)
+        return Burden(place, clocks[0], end, cost, state, day_off(place, clocks[0].date()))

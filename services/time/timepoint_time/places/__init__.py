@@ -1,0 +1,1 @@
+"""From what someone typed to a place with a zone."""

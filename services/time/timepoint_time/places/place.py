@@ -1,0 +1,66 @@
+"""A place, and the two ways in which a name can fail to give one."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, time
+from typing import Literal, Self
+
+from timepoint_time import zones
+from timepoint_time.places.names import fold
+
+ID_PREFIX = "findtime:"
+
+
+@dataclass(frozen=True)
+class Place:
+    kind: Literal["city", "region", "country", "airport", "zone"]
+    name: str
+    zone: str
+    country: str | None = None
+    country_name: str | None = None
+    region: str | None = None  # GeoNames' code, such as "US.TX"
+    region_name: str | None = None
+    population: int = 0
+    geoname_id: int | None = None
+    coordinates: tuple[float, float] | None = None
+    seasonal_name: str | None = None  # "PST", if the place was named by one season's letters
+    equivalent_zones: tuple[str, ...] = ()
+    assumptions: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        if self.kind == "zone":
+            return self.name
+        parts = self.name, self.region_name, self.country_name
+        return ", ".join(dict.fromkeys(part for part in parts if part))
+
+    @property
+    def id(self) -> str:
+        name = self.zone.rpartition("/")[2] if self.kind in ("zone", "airport") else self.name
+        within = self.geoname_id or (self.region and self.region.partition(".")[2])
+        parts = [fold(name).replace(" ", "-"), self.country or "", within, self.zone]
+        return ID_PREFIX + "|".join(str(part) for part in parts if part is not None)
+
+    def local(self, moment: datetime) -> datetime:
+        return moment.astimezone(zones.rules(self.zone))
+
+    def midnight(self, day: date) -> datetime:
+        """When a local day begins, in UTC."""
+        return zones.read_wall_clock(datetime.combine(day, time()), self.zone).moment.astimezone(UTC)
+
+    def assuming(self, assumption: str) -> Self:
+        return replace(self, assumptions=(*self.assumptions, assumption))
+
+
+class UnclearPlace(Exception):
+    def __init__(self, query: str, candidates: list[Place]) -> None:
+        super().__init__(query)
+        self.query = query
+        self.candidates = candidates
+
+
+class AmbiguousPlace(UnclearPlace):
+    """The name fits places that keep different times."""
+
+
+class UnknownPlace(UnclearPlace):
+    """Nothing has this name. The candidates are spelled much like it."""

@@ -1,0 +1,1 @@
+"""A small grammar that turns a question into a tool call."""
