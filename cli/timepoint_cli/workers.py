@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
 from importlib import import_module
 
-from timepoint_api.tools import Service
+from timepoint_api.tools import Service, Toolset
 from timepoint_runtime.runtime import Runtime, Worker
 
 # A worker comes after those that it calls, so it starts later and stops sooner.
@@ -15,6 +15,27 @@ PACKAGES = {
     Service.TIME: "timepoint_time",
     Service.SCHEDULING: "timepoint_scheduling",
 }
+
+CALLEES = {
+    Service.GENERATION: (Service.LEDGER_CLIENT, Service.GRAPH_PROXY),
+    Service.SCHEDULING: (Service.TIME,),
+}
+
+# The edge asks ledger-client for a user's tier, wherever there are users.
+SERVING = {
+    Toolset.HISTORY: (Service.GRAPH_PROXY, Service.GENERATION, Service.LEDGER_CLIENT),
+    Toolset.TIME: (Service.TIME,),
+    Toolset.TEAMS: (Service.SCHEDULING, Service.LEDGER_CLIENT),
+    Toolset.BOOKING: (Service.SCHEDULING, Service.LEDGER_CLIENT),
+}
+
+
+def with_callees(services: Iterable[Service]) -> set[Service]:
+    return {needed for service in services for needed in (service, *CALLEES.get(service, ()))}
+
+
+def serving(toolsets: Iterable[Toolset]) -> set[Service]:
+    return with_callees(service for toolset in toolsets for service in SERVING[toolset])
 
 
 def load(services: Iterable[Service]) -> list[Worker]:

@@ -1,23 +1,31 @@
 """Private NATS, Redis and PostgreSQL servers on free loopback ports."""
 
 import os
+import random
 import shutil
 import signal
 import socket
+import struct
 import subprocess
 import tempfile
 import uuid
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import asyncpg
 
+from tests.support.hosts import ContainerHost, LocalHost, docker_answers, program
 from tests.support.waiting import wait_until
+
+# Below the ports that the system gives to connections, so none takes a server's while it restarts.
+_ports = iter(random.SystemRandom().sample(range(10_000, 32_000), 22_000))
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    for port in _ports:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError("No port is free.")
 
 
 def is_listening(port):
@@ -26,87 +34,125 @@ def is_listening(port):
 
 
 class Server:
-    """A context manager. It can also be stopped and started again, on the same port and data."""
+    """A context manager. It can be frozen, or stopped and started again on the same port and data.
+
+    `options` are further arguments for the server. They may name files in `folder`, and ports added to `ports`.
+    """
 
     stop_signal = signal.SIGTERM
     user = None
+    greeting = b""
+
+    def __init__(self, *options):
+        self.options = list(options)
+        self.port = free_port()
+        self.ports = [self.port]
+        self.folder = Path(tempfile.mkdtemp(prefix="timepoint-"))
 
     def __enter__(self):
-        self.port = free_port()
-        self.folder = Path(tempfile.mkdtemp(prefix="timepoint-"))
-        self.prepare()
-        self.start()
+        self._host = ContainerHost(self) if docker_answers() else LocalHost(self)
+        try:
+            self.start()
+        except BaseException:
+            self.__exit__()
+            raise
         return self
 
     def __exit__(self, *_):
-        self.stop()
+        self._host.remove()
         shutil.rmtree(self.folder)
 
     def prepare(self):
-        pass
+        """What the container's image would have done."""
 
-    def is_ready(self):
-        return is_listening(self.port)
+    def container_options(self):
+        return {"user": os.geteuid(), "working_dir": str(self.folder)}
 
     def start(self):
-        self.process = subprocess.Popen(
-            self.command(), cwd=self.folder, user=self.user, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
-        wait_until(self.is_ready, type(self).__name__)
+        self._host.start()
+        wait_until(lambda: self._host.check() or self.is_ready(), type(self).__name__)
 
     def stop(self):
-        self.process.send_signal(self.stop_signal)
-        self.process.wait()
+        self._host.stop()
+
+    def freeze(self):
+        self._host.freeze()
+
+    def thaw(self):
+        self._host.thaw()
+
+    def is_ready(self):
+        return bool(self._reply())
+
+    def _reply(self):
+        with suppress(OSError), socket.create_connection(("127.0.0.1", self.port), timeout=5) as connection:
+            connection.sendall(self.greeting)
+            return connection.recv(1024)
+        return b""
 
 
 class Nats(Server):
+    program, image = "nats-server", "nats:2.10-alpine"
+
     @property
     def url(self):
         return f"nats://127.0.0.1:{self.port}"
 
-    def command(self):
-        return ["nats-server", "-a", "127.0.0.1", "-p", str(self.port), "-js", "-sd", self.folder]
+    def arguments(self, address):
+        return ["-a", address, "-p", str(self.port), "-js", "-sd", str(self.folder), *self.options]
+
+    def lose_streams(self):
+        """Call it while the server is stopped."""
+        shutil.rmtree(self.folder / "jetstream")
 
 
 class Redis(Server):
+    program, image = "redis-server", "redis:7-alpine"
+    greeting = b"PING\r\n"
+
     @property
     def url(self):
         return f"redis://127.0.0.1:{self.port}"
 
-    def command(self):
-        return ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+    def arguments(self, address):
+        return ["--bind", address, "--port", str(self.port), "--save", "", "--protected-mode", "no", *self.options]
 
 
 class Postgres(Server):
+    program, image = "postgres", "postgres:17-alpine"
     stop_signal = signal.SIGINT
     user = "postgres" if os.geteuid() == 0 else None
+    greeting = struct.pack("!iHH", 23, 3, 0) + b"user\0postgres\0\0"
 
     @property
     def url(self):
         return f"postgresql://postgres@127.0.0.1:{self.port}"
 
     def prepare(self):
-        self.bin = max(Path("/usr/lib/postgresql").glob("*/bin"))
         if self.user:
             shutil.chown(self.folder, self.user)
-        initdb = [self.bin / "initdb", "-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-sync"]
+        initdb = [program("initdb"), "-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-sync"]
         subprocess.run(initdb, cwd=self.folder, user=self.user, check=True, capture_output=True)
 
-    def command(self):
-        options = ["-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-F", "-N", "300"]
-        return [self.bin / "postgres", "-D", "data", *options]
+    def container_options(self):
+        return {"env": {"POSTGRES_HOST_AUTH_METHOD": "trust", "PGPORT": str(self.port)}}
+
+    def arguments(self, address):
+        local = [] if docker_answers() else ["-D", "data", "-k", ""]
+        return [*local, "-h", address, "-p", str(self.port), "-F", "-N", "300", *self.options]
 
     def is_ready(self):
-        return subprocess.run([self.bin / "pg_isready", "-q", "-h", "127.0.0.1", "-p", str(self.port)]).returncode == 0
+        reply = self._reply()
+        return bool(reply) and b"57P03" not in reply  # "The database system is starting up."
 
     async def new_database(self):
         name = f"test_{uuid.uuid4().hex}"
-        async with self._connect() as connection:
+        async with self.connect() as connection:
             await connection.execute(f"CREATE DATABASE {name}")
         return f"{self.url}/{name}"
 
     @asynccontextmanager
-    async def _connect(self):
+    async def connect(self):
         connection = await asyncpg.connect(f"{self.url}/postgres")
         try:
             yield connection

@@ -36,14 +36,15 @@ class Runtime:
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, environment: Mapping[str, str]) -> AsyncIterator["Runtime"]:
+    async def open(cls, environment: Mapping[str, str], *, patience: float | None = None) -> AsyncIterator["Runtime"]:
+        """Waits for NATS: without end, or for `patience` seconds."""
         settings = CoreSettings.read(environment)
         async with AsyncExitStack() as cleanup:
             bus: Bus = LocalBus()
             if settings.nats_url:
                 from timepoint_runtime.bus.nats import NatsBus
 
-                bus = await cleanup.enter_async_context(NatsBus.connect(settings.nats_url))
+                bus = await cleanup.enter_async_context(NatsBus.connect(settings.nats_url, patience))
             yield cls(environment, settings, bus, cleanup)
 
     @cached_property

@@ -1,27 +1,62 @@
-"""One trace follows a call across the edge, the bus, a worker and its backend."""
+"""One trace follows a call across the edge, the bus, a worker and its backend.
+
+With no exporter, no span is made. A caller's `traceparent` is still passed on, and named in the logs.
+"""
 
 import secrets
 from collections.abc import Iterator, Mapping, MutableMapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-from opentelemetry import propagate, trace
+from opentelemetry import context, propagate, trace
+
+from timepoint_api import __version__
+from timepoint_api.errors import Refusal
+from timepoint_runtime.settings import BadSetting
 
 _tracer = trace.get_tracer("timepoint")
+_UNTRACED = nullcontext()
 
 
 @contextmanager
-def calling(name: str, headers: MutableMapping[str, str]) -> Iterator[None]:
-    """A span around an outgoing call, whose context is written into its headers."""
-    with _tracer.start_as_current_span(name, kind=trace.SpanKind.CLIENT, record_exception=False):
-        propagate.inject(headers)
+def exported(environment: Mapping[str, str], service: str) -> Iterator[None]:
+    """Send this process's spans to the OTLP endpoint that the standard OTEL_* settings name, if any."""
+
+    def setting(name: str) -> str | None:
+        return environment.get(f"OTEL_EXPORTER_OTLP_TRACES_{name}") or environment.get(f"OTEL_EXPORTER_OTLP_{name}")
+
+    if environment.get("OTEL_TRACES_EXPORTER", "otlp" if setting("ENDPOINT") else "none") == "none":
         yield
+        return
+    if setting("PROTOCOL") not in (None, "http/protobuf"):
+        raise BadSetting("OTEL_EXPORTER_OTLP_PROTOCOL must be http/protobuf, which collectors take on port 4318.")
+
+    from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+    from opentelemetry.sdk.resources import OTELResourceDetector, Resource
+    from opentelemetry.sdk.trace import TracerProvider
+    from opentelemetry.sdk.trace.export import BatchSpanProcessor
+
+    ours = Resource.create({"service.name": f"timepoint-{service}", "service.version": __version__})
+    provider = TracerProvider(resource=ours.merge(OTELResourceDetector().detect()), shutdown_on_exit=False)
+    provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
+    trace.set_tracer_provider(provider)
+    try:
+        yield
+    finally:
+        provider.shutdown()
+
+
+def calling(name: str, headers: MutableMapping[str, str]) -> AbstractContextManager[object]:
+    """A span around an outgoing call, whose context is written into its headers."""
+    if _is_recording() or context.get_current():
+        return _span(name, trace.SpanKind.CLIENT, carrier=headers)
+    return _UNTRACED
 
 
 def serving(name: str, headers: Mapping[str, str]) -> AbstractContextManager[object]:
     """A span that continues the trace that the headers name."""
-    return _tracer.start_as_current_span(
-        name, propagate.extract(headers), trace.SpanKind.SERVER, record_exception=False
-    )
+    if "traceparent" in headers:
+        return _span(name, trace.SpanKind.SERVER, parent=propagate.extract(headers))
+    return _span(name, trace.SpanKind.SERVER) if _is_recording() else _UNTRACED
 
 
 def carried_headers() -> dict[str, str]:
@@ -31,7 +66,38 @@ def carried_headers() -> dict[str, str]:
     return headers
 
 
+def current_trace_id() -> str | None:
+    span = trace.get_current_span().get_span_context()
+    return trace.format_trace_id(span.trace_id) if span.is_valid else None
+
+
 def incident_id() -> str:
     """What ties an error that a caller saw to its log line: the trace id, if there is a trace."""
-    context = trace.get_current_span().get_span_context()
-    return trace.format_trace_id(context.trace_id) if context.is_valid else secrets.token_hex(16)
+    return current_trace_id() or secrets.token_hex(16)
+
+
+def _is_recording() -> bool:
+    # The public getter reads os.environ on every call until a provider is set.
+    return trace._TRACER_PROVIDER is not None
+
+
+@contextmanager
+def _span(
+    name: str,
+    kind: trace.SpanKind,
+    parent: context.Context | None = None,
+    carrier: MutableMapping[str, str] | None = None,
+) -> Iterator[None]:
+    # An exception's message may quote a user, so a span keeps only its code or type.
+    with _tracer.start_as_current_span(
+        name, parent, kind, record_exception=False, set_status_on_exception=False
+    ) as span:
+        if carrier is not None:
+            propagate.inject(carrier)
+        try:
+            yield
+        except Exception as error:
+            span.set_attribute("error.type", error.code if isinstance(error, Refusal) else type(error).__name__)
+            if not isinstance(error, Refusal) or error.status >= 500:
+                span.set_status(trace.StatusCode.ERROR)
+            raise

@@ -13,6 +13,7 @@ from nats.aio.msg import Msg
 
 from timepoint_runtime.bus import Endpoint, Message, Undeliverable
 from timepoint_runtime.bus.discovery import Discovery
+from timepoint_runtime.settings import BadSetting
 from timepoint_runtime.tasks import InFlight
 
 log = logging.getLogger(__name__)
@@ -30,16 +31,20 @@ class NatsBus:
 
     @classmethod
     @asynccontextmanager
-    async def connect(cls, urls: str) -> AsyncIterator["NatsBus"]:
+    async def connect(cls, urls: str, patience: float | None = None) -> AsyncIterator["NatsBus"]:
         """Waits for a server, and reconnects for as long as it takes."""
         bus = cls()
-        await bus.connection.connect(
-            urls.split(","),
-            max_reconnect_attempts=-1,
-            reconnect_time_wait=1,
-            error_cb=bus._report,
-            disconnected_cb=bus._give_up_waiting,
-        )
+        try:
+            async with asyncio.timeout(patience):
+                await bus.connection.connect(
+                    urls.split(","),
+                    max_reconnect_attempts=-1,
+                    reconnect_time_wait=1,
+                    error_cb=bus._report,
+                    disconnected_cb=bus._give_up_waiting,
+                )
+        except TimeoutError:
+            raise BadSetting("No server took the connection to NATS_URL. Run `timepoint doctor`.") from None
         try:
             bus._inbox = bus.connection.new_inbox()
             await bus.connection.subscribe(f"{bus._inbox}.*", cb=bus._deliver)

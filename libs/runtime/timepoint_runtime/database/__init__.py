@@ -2,7 +2,10 @@
 
 import asyncio
 import hashlib
+import logging
+import math
 import sqlite3
+import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from datetime import UTC, datetime
@@ -16,6 +19,8 @@ from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from timepoint_api.errors import Unavailable
+
+log = logging.getLogger(__name__)
 
 # SQLSTATE classes: connection lost, out of resources, shutting down or starting up.
 _OUTAGE_STATES = ("08", "53", "57P")
@@ -67,6 +72,18 @@ class Database:
     def insert(self, table: Table) -> postgresql.Insert | sqlite.Insert:
         """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
         return postgresql.insert(table) if self.is_postgres else sqlite.insert(table)
+
+    async def wait_until_reachable(self, patience: float = math.inf) -> None:
+        give_up = time.monotonic() + patience
+        while True:
+            try:
+                async with self.read():
+                    return
+            except Unavailable as outage:
+                if time.monotonic() >= give_up:
+                    raise
+                log.warning("Waiting for the database: %s", type(outage.__cause__).__name__)
+                await asyncio.sleep(1)
 
     async def migrate(self, owner: str, revisions: Path) -> None:
         """Bring one service's tables up to date, from its folder of Alembic revisions."""

@@ -1,0 +1,3 @@
+from timepoint_cli.main import main
+
+main()

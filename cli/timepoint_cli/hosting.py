@@ -1,0 +1,108 @@
+"""The four kinds of process: everything on stdio, everything on HTTP, the edge alone, and one worker."""
+
+import gc
+import json
+import signal
+from collections.abc import AsyncIterator, Iterable, Mapping
+from contextlib import asynccontextmanager
+
+import typer
+
+from timepoint_api.tools import Service, Toolset
+from timepoint_cli import workers
+from timepoint_cli.listening import Listener, Started
+from timepoint_runtime import logs, tracing
+from timepoint_runtime.runtime import Runtime
+from timepoint_runtime.settings import BadSetting
+
+SPLIT_NEEDS = ("NATS_URL", "MCP_SIGNING_SECRET")
+
+
+async def serve_stdio(environment: Mapping[str, str], toolsets: frozenset[Toolset]) -> None:
+    from timepoint_edge import service as edge
+
+    # A host stops us by closing stdin. A thread that is blocked reading it cannot be cancelled.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    async with _process(environment, "serve", workers.serving(toolsets)) as runtime:
+        await edge.serve_stdio(runtime, toolsets)
+
+
+async def serve_http(
+    environment: Mapping[str, str], toolsets: frozenset[Toolset], host: str | None, port: int | None
+) -> None:
+    listener = Listener(environment, host, port, default_host="127.0.0.1")
+
+    @asynccontextmanager
+    async def start() -> AsyncIterator[Started]:
+        async with _edge(listener.environment, "serve", toolsets, workers.serving(toolsets)) as started:
+            typer.echo(_welcome(started.runtime.settings.public_url, toolsets), err=True)
+            yield started
+
+    await listener.serve(start())
+
+
+async def run_edge(
+    environment: Mapping[str, str], toolsets: frozenset[Toolset], host: str | None, port: int | None
+) -> None:
+    _require(environment, "edge", *SPLIT_NEEDS, *(["DATABASE_URL"] if _stores_data(toolsets) else []))
+    listener = Listener(environment, host, port, default_host="0.0.0.0")
+    await listener.serve(_edge(listener.environment, "edge", toolsets, ()))
+
+
+async def run_worker(environment: Mapping[str, str], service: Service, host: str | None, port: int | None) -> None:
+    _require(environment, service, *SPLIT_NEEDS, *([] if service is Service.TIME else ["DATABASE_URL"]))
+
+    @asynccontextmanager
+    async def start() -> AsyncIterator[Started]:
+        async with _process(environment, service, [service]) as runtime:
+            yield Started(runtime, app=None)
+
+    await Listener(environment, host, port or 0, default_host="0.0.0.0").serve(start())
+
+
+@asynccontextmanager
+async def _edge(
+    environment: Mapping[str, str], name: str, toolsets: frozenset[Toolset], services: Iterable[Service]
+) -> AsyncIterator[Started]:
+    from timepoint_edge import service as edge
+
+    async with _process(environment, name, services) as runtime:
+        if _stores_data(toolsets) or runtime.settings.database_url:
+            await runtime.database.wait_until_reachable()
+            await edge.migrate(runtime)
+        async with edge.open_app(runtime, toolsets) as app:
+            gc.freeze()
+            yield Started(runtime, app)
+
+
+@asynccontextmanager
+async def _process(environment: Mapping[str, str], name: str, services: Iterable[Service]) -> AsyncIterator[Runtime]:
+    logs.configure(environment, name)
+    with tracing.exported(environment, name):
+        async with Runtime.open(environment) as runtime:
+            if any(worker.migrate for worker in workers.load(services)):
+                await runtime.database.wait_until_reachable()
+            await workers.migrate(runtime, services)
+            async with workers.running(runtime, services):
+                gc.freeze()  # What start-up made lives on, so later collections need not walk it.
+                yield runtime
+
+
+def _stores_data(toolsets: frozenset[Toolset]) -> bool:
+    return toolsets != {Toolset.TIME}
+
+
+def _require(environment: Mapping[str, str], service: str, *names: str) -> None:
+    if missing := [name for name in names if not environment.get(name, "").strip()]:
+        raise BadSetting(f"`run {service}` needs {', '.join(missing)}. `timepoint serve` runs with no setting.")
+
+
+def _welcome(base_url: str, toolsets: frozenset[Toolset]) -> str:
+    urls = {}
+    if Toolset.HISTORY in toolsets:
+        urls["timepoint"] = f"{base_url}/mcp"
+    if toolsets - {Toolset.HISTORY}:
+        urls["timepoint-time"] = f"{base_url}/mcp/time"
+    config = {"mcpServers": {name: {"type": "http", "url": url} for name, url in urls.items()}}
+    serving = " and ".join(urls.values())
+    return f"timepoint is serving {serving}\nPaste this into your MCP client:\n{json.dumps(config, indent=2)}"

@@ -1,0 +1,37 @@
+"""The command line. A command imports what it needs when it runs, so that a stdio server starts quickly."""
+
+from typing import Annotated
+
+import typer
+
+from timepoint_api import __version__
+from timepoint_cli.commands import call, migrate, serve
+from timepoint_cli.session import EnvFile
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"timepoint-mcp {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def timepoint(
+    env_file: EnvFile = None,
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    """The MCP gateway for questions about time."""
+
+
+app.command()(serve.serve)
+app.command()(serve.run)
+app.command()(migrate.migrate)
+app.command()(call.call)
+
+
+def main() -> None:
+    app(prog_name="timepoint")

@@ -1,0 +1,51 @@
+"""`/livez`, `/readyz` and `/metrics`, in front of whatever else a process serves."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, disable_created_metrics, generate_latest
+from starlette.responses import PlainTextResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+START_UP_WAIT_SECONDS = 10
+_PROXY_HEADERS = {b"x-forwarded-for", b"forwarded"}
+
+
+class Probes:
+    def __init__(self) -> None:
+        disable_created_metrics()  # type: ignore[no-untyped-call]
+        self._started = asyncio.Event()
+        self._app: ASGIApp = PlainTextResponse("This port serves /livez, /readyz and /metrics.\n", 404)
+        self._is_ready: Callable[[], bool] = lambda: False
+
+    @property
+    def has_started(self) -> bool:
+        return self._started.is_set()
+
+    def started(self, app: ASGIApp | None, is_ready: Callable[[], bool]) -> None:
+        self._app, self._is_ready = app or self._app, is_ready
+        self._started.set()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        answer: ASGIApp
+        match scope["path"]:
+            case "/livez":
+                answer = PlainTextResponse("alive\n")
+            case "/readyz":
+                answer = PlainTextResponse("ready\n") if self._is_ready() else _not_ready()
+            # Prometheus scrapes a process directly. What comes through a proxy is from the public.
+            case "/metrics" if _PROXY_HEADERS.isdisjoint(dict(scope["headers"])):
+                answer = Response(generate_latest(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+            case _:
+                answer = self._app if self.has_started else await self._app_once_started()
+        await answer(scope, receive, send)
+
+    async def _app_once_started(self) -> ASGIApp:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._started.wait(), START_UP_WAIT_SECONDS)
+        return self._app if self.has_started else _not_ready()
+
+
+def _not_ready() -> Response:
+    return PlainTextResponse("not ready\n", 503, {"Retry-After": "1"})
