@@ -1,0 +1,127 @@
+"""The arguments and parts of results that the history tools share."""
+
+from enum import StrEnum
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
+
+from timepoint_api.model import Model
+
+T = TypeVar("T")
+
+MAX_YEAR = 99_999
+MAX_MATCHES = 10_000
+
+# A key that is left out of a result when it has nothing to say.
+Omitted = Annotated[T | None, Field(exclude_if=lambda value: value is None)]
+
+
+class Precision(StrEnum):
+    UNKNOWN = "unknown"
+    YEAR = "year"
+    MONTH = "month"
+    DAY = "day"
+    MINUTE = "minute"
+
+
+class Calendar(StrEnum):
+    JULIAN = "julian"
+    GREGORIAN = "gregorian"
+
+
+class Direction(StrEnum):
+    PAST = "past"
+    FUTURE = "future"
+    BOTH = "both"
+
+
+class EdgeType(StrEnum):
+    """In the order that links are listed: causal ones first."""
+
+    CAUSED_BY = "caused_by"
+    INFLUENCED_BY = "influenced_by"
+    CAUSES = "causes"
+    INFLUENCES = "influences"
+    FOLLOWS = "follows"
+    PRECEDES = "precedes"
+    CHALLENGED_BY = "challenged_by"
+    CHALLENGES = "challenges"
+    SAME_CONFLICT = "same_conflict"
+    SAME_FIGURE = "same_figure"
+    CONTEMPORANEOUS = "contemporaneous"
+    SAME_LOCATION = "same_location"
+    THEMATIC = "thematic"
+    SAME_ERA = "same_era"
+
+
+def edge_types_in(listed: str | None) -> frozenset[EdgeType]:
+    names = (listed or "").lower().replace(",", " ").split()
+    if not set(names) <= set(EdgeType):
+        raise ValueError(f"Use only these types: {', '.join(EdgeType)}")
+    return frozenset(map(EdgeType, names))
+
+
+def _joined(sent: Any) -> Any:
+    return ",".join(map(str, sent)) if isinstance(sent, list) else sent
+
+
+def _known_edge_types(listed: str) -> str:
+    return ",".join(sorted(edge_types_in(listed)))
+
+
+def _not_zero(year: int) -> int:
+    if year == 0:
+        raise ValueError("There is no year 0: 1 BC is -1, and the next year is 1")
+    return year
+
+
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
+Filter = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
+MomentName = Annotated[Words, Field(description="A moment's path, or its name, such as 'Battle of Hastings'.")]
+Year = Annotated[int, Field(ge=-MAX_YEAR, le=MAX_YEAR), AfterValidator(_not_zero)]
+Offset = Annotated[int, Field(ge=0, le=MAX_MATCHES, description="Results to skip: the last page's next_offset.")]
+EdgeTypes = Annotated[str, Field(max_length=300), BeforeValidator(_joined), AfterValidator(_known_edge_types)]
+
+
+class Mention(Model):
+    path: str
+    name: str
+    date: str = Field(description="As precise as is known, such as '15 March 44 BC', 'June 1347' or 'c. 1200'.")
+
+
+class Summary(Mention):
+    one_liner: str
+    year: int | None = Field(description="BCE is negative, and there is no year 0.")
+    month: int | None = Field(description="Null when unknown.")
+    day: int | None = Field(description="Null when unknown.")
+    image_url: str | None
+
+
+class Credit(Model):
+    source: str
+    licence: str | None
+    model_written: bool
+
+
+class Resolution(Model):
+    """Present when a name or an inexact path was taken to mean this moment."""
+
+    asked: str
+    path: str
+    name: str
+
+
+class Answer(Model):
+    stale: Omitted[bool] = Field(None, description="True when the graph is down and this is an earlier answer.")
+
+
+class Page(Answer):
+    has_more: bool
+    next_offset: Omitted[int] = None
+    note: Omitted[str] = None
+
+
+class CountedPage(Page):
+    total: int = Field(description="All that match, on every page.")
+    total_is_lower_bound: Omitted[bool] = Field(None, description="True when counting stopped early.")
+    sources: list[Credit] = Field(description="Where this page's moments come from.")

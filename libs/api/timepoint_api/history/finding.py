@@ -1,0 +1,221 @@
+"""Tools that find moments: by words, by period, by day, by path or by chance."""
+
+from typing import Any, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from timepoint_api.caller import Scope
+from timepoint_api.history.common import (
+    Answer,
+    CountedPage,
+    Credit,
+    Filter,
+    Mention,
+    Offset,
+    Omitted,
+    Page,
+    Precision,
+    Resolution,
+    Summary,
+    Words,
+    Year,
+)
+from timepoint_api.model import Arguments, Model
+from timepoint_api.tools import Service, Tool, Toolset
+
+HISTORY_READ: dict[str, Any] = {"service": Service.GRAPH_PROXY, "toolset": Toolset.HISTORY, "scope": Scope.READ}
+
+
+class Bounded(Arguments):
+    year_from: Year | None = Field(None, description="Earliest year in which a moment begins. 44 BC is -44.")
+    year_to: Year | None = Field(None, description="Latest year in which a moment begins.")
+    place: Filter | None = Field(None, description="Only moments in this city, region, country or continent.")
+
+    @model_validator(mode="after")
+    def _years_run_forward(self) -> Self:
+        if self.year_from and self.year_to and self.year_from > self.year_to:
+            raise ValueError("year_from is after year_to. BCE years are negative, so 100 BC to 44 BC is -100 to -44")
+        return self
+
+
+class SearchQuery(Bounded):
+    query: Words = Field(description="A name, person, place, date or whole question. Typos are forgiven.")
+    limit: int = Field(20, ge=1, le=100, description="Results on a page.")
+    offset: Offset = 0
+
+
+class Hit(Summary):
+    score: float = Field(description="From 0 to 1.")
+
+
+class Interpretation(Model):
+    words: list[str]
+    period: Omitted[str] = None
+    corrected: Omitted[dict[str, str]] = None
+    unmatched: Omitted[list[str]] = Field(None, description="What the best result does not match.")
+
+
+class SearchResults(CountedPage):
+    query: str
+    interpreted_as: Interpretation
+    items: list[Hit]
+    near_matches: Omitted[list[Mention]] = Field(None, description="Offered when nothing matches.")
+
+
+SEARCH_MOMENTS = Tool(
+    name="search_moments",
+    title="Search history",
+    purpose=(
+        "Find historical moments by name, person, place, date or a whole question, such as 'What happened in Rome "
+        "in 44 BC?'. Best match first. Then call get_moment for causes and effects. To list a period, use get_timeline."
+    ),
+    takes=SearchQuery,
+    returns=SearchResults,
+    **HISTORY_READ,
+)
+
+
+class TimelineQuery(Bounded):
+    period: Filter | None = Field(
+        None, description="Such as '1960s', '5th century BC', 'June 1944' or '1914-1918'. Or use year_from and year_to."
+    )
+    topic: Filter | None = Field(None, description="Only moments about this, such as 'science' or 'Napoleon'.")
+    around: Words | None = Field(None, description="A moment's path or name: what else happened then, elsewhere.")
+    highlights: bool = Field(False, description="Choose the best-known moments of the whole period, not the earliest.")
+    limit: int = Field(100, ge=1, le=200, description="Moments on a page.")
+    offset: Offset = 0
+
+
+class TimelineEntry(Mention):
+    year: int | None
+    days_apart: Omitted[int] = Field(None, description="From the `around` moment, when both days are known.")
+    km_away: Omitted[int] = Field(None, description="From the `around` moment, when both places are known.")
+
+
+class Timeline(CountedPage):
+    period: str
+    around: Omitted[Mention] = None
+    resolved: Omitted[list[Resolution]] = None
+    items: list[TimelineEntry]
+
+
+GET_TIMELINE = Tool(
+    name="get_timeline",
+    title="List a period",
+    purpose=(
+        "List the moments of a period in date order, optionally for one place or topic. Or give `around` to see "
+        "what else was happening in the world at the time of one moment. Call get_moment for details."
+    ),
+    takes=TimelineQuery,
+    returns=Timeline,
+    **HISTORY_READ,
+)
+
+
+class BrowseQuery(Arguments):
+    path: str = Field("/", max_length=500, description="The start of a path, such as '/1914' or '/-44/march'.")
+    limit: int = Field(1000, ge=1, le=1000, description="Entries on a page.")
+    offset: Offset = 0
+
+
+class Branch(Model):
+    segment: str
+    count: int
+    label: str
+    events: Omitted[list[str]] = Field(None, description="The names of its best-known moments.")
+    path: Omitted[str] = Field(None, description="The moment's path, when the branch holds only one.")
+
+
+class Branches(Page):
+    prefix: str
+    items: list[Branch]
+
+
+BROWSE_GRAPH = Tool(
+    name="browse_graph",
+    title="Browse by path",
+    purpose=(
+        "List what lies under a path, in date order. Paths are /year/month/day/time/country/region/city/slug, with "
+        "'-' for what is unknown. '/' lists every year and is long: start at a year, or use get_timeline."
+    ),
+    takes=BrowseQuery,
+    returns=Branches,
+    **HISTORY_READ,
+)
+
+
+class DayQuery(Arguments):
+    date: Filter | None = Field(None, description="Such as '14 July', '07-14' or '2026-07-14'. Default: today.")
+    timezone: Filter | None = Field(None, description="The IANA zone that decides what today is. Default: UTC.")
+    limit: int = Field(20, ge=1, le=100, description="Events on a page. The best known come on the first.")
+    offset: Offset = 0
+
+
+class DayInHistory(CountedPage):
+    month: int
+    day: int
+    events: list[Summary]
+
+
+TODAY_IN_HISTORY = Tool(
+    name="today_in_history",
+    title="On this day",
+    purpose="List what happened on today's date, or on another day of the year, in any year.",
+    takes=DayQuery,
+    returns=DayInHistory,
+    **HISTORY_READ,
+)
+
+
+class NoArguments(Arguments):
+    pass
+
+
+class RandomMoment(Summary, Credit, Answer):
+    precision: Precision
+    layer: int
+    visibility: str
+    source_type: str
+
+
+RANDOM_MOMENT = Tool(
+    name="random_moment",
+    title="A random moment",
+    purpose="Pick one public moment at random. Call get_moment for its causes and effects.",
+    takes=NoArguments,
+    returns=RandomMoment,
+    **HISTORY_READ,
+)
+
+
+class YearRange(Model):
+    min_year: int | None = None
+    max_year: int | None = None
+
+
+class GraphStats(Answer):
+    model_config = ConfigDict(extra="allow")
+
+    total_moments: int
+    total_nodes: int
+    total_edges: int
+    date_range: YearRange
+    layer_counts: dict[str, int] = {}
+    edge_type_counts: dict[str, int] = {}
+    source_counts: dict[str, int] = {}
+    source_type_counts: dict[str, int] = {}
+    schema_version_counts: dict[str, int] = {}
+    text_model_counts: dict[str, int] = {}
+    avg_confidence: float | None = None
+    nodes_with_images: int = 0
+    last_updated: str | None = None
+
+
+GRAPH_STATS = Tool(
+    name="graph_stats",
+    title="What the graph holds",
+    purpose="Count the graph's moments and links, by source and type, and give the years that it covers.",
+    takes=NoArguments,
+    returns=GraphStats,
+    **HISTORY_READ,
+)

@@ -1,0 +1,135 @@
+"""Tools that read one moment and its links."""
+
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field
+
+from timepoint_api.history.common import (
+    Answer,
+    Calendar,
+    EdgeType,
+    EdgeTypes,
+    Mention,
+    MomentName,
+    Offset,
+    Omitted,
+    Page,
+    Precision,
+    Resolution,
+)
+from timepoint_api.history.finding import HISTORY_READ
+from timepoint_api.model import Arguments, Model
+from timepoint_api.tools import Tool
+
+
+class MomentQuery(Arguments):
+    path: MomentName
+    format: Literal["default", "tdf"] = Field("default", description="'tdf' gives a Timepoint Data Format record.")
+
+
+class MomentEdge(Model):
+    """Reads as: this moment, edge_type, the target."""
+
+    edge_type: EdgeType
+    name: str
+    date: str
+    description: str = Field(description="The reason for the link.")
+    source: str
+    target: str
+    weight: float
+    theme: Omitted[str] = None
+
+
+class MomentRecord(Answer):
+    """A moment. With format 'tdf' it is a TDF record instead, which shares only `id` and `source` with this."""
+
+    model_config = ConfigDict(extra="allow")
+
+    id: str = Field(description="Stays the same when a correction changes the path.")
+    source: str
+    resolved: Omitted[list[Resolution]] = None
+    path: str = ""
+    name: str = ""
+    one_liner: str = ""
+    date: str = ""
+    precision: Precision = Precision.UNKNOWN
+    approximate: bool = False
+    calendar: Calendar = Calendar.GREGORIAN
+    year: int | None = None
+    month: int | None = None
+    month_num: int | None = None
+    day: int | None = None
+    time: str | None = None
+    ended: Omitted[str] = None
+    country: str | None = None
+    region: str | None = None
+    city: str | None = None
+    latitude: Omitted[float] = None
+    longitude: Omitted[float] = None
+    slug: str = ""
+    figures: list[str] = []
+    aliases: list[str] = []
+    tags: list[str] = []
+    licence: str | None = None
+    source_url: str | None = Field(None, description="Where to read more, or what to cite.")
+    model_written: bool = False
+    source_type: str = ""
+    layer: int = 1
+    visibility: str = "public"
+    created_by: str = ""
+    image_url: str | None = None
+    scene: Omitted[dict[str, Any]] = Field(None, description="A generated moment's characters and dialogue.")
+    edges: list[MomentEdge] = Field([], description="Causes first, then effects, then other links.")
+    truncated: bool = False
+    note: Omitted[str] = None
+
+    def model_dump_json(self, **options: Any) -> str:
+        """A TDF record must not gain this model's defaults."""
+        return super().model_dump_json(**options | {"exclude_unset": True})
+
+
+GET_MOMENT = Tool(
+    name="get_moment",
+    title="Read a moment",
+    purpose=(
+        "Read one moment: its date, place, people and source, and its causes and effects with the reason for each. "
+        "It takes a name as well as a path, so 'what caused X?' needs only this call. traverse_moments goes deeper."
+    ),
+    takes=MomentQuery,
+    returns=MomentRecord,
+    **HISTORY_READ,
+)
+
+
+class ConnectionsQuery(Arguments):
+    path: MomentName
+    edge_types: EdgeTypes | None = Field(
+        None, description="Comma-separated, as read from this moment, such as 'caused_by,influenced_by'. Default: all."
+    )
+    limit: int = Field(25, ge=1, le=100, description="Links on a page.")
+    offset: Offset = 0
+
+
+class Neighbor(Mention):
+    edge_type: EdgeType = Field(description="Reads as: the moment asked for, edge_type, this neighbor.")
+    description: str = Field(description="The reason for the link.")
+    weight: float
+    theme: str
+    created_by: str
+
+
+class Connections(Page):
+    path: str
+    name: str
+    resolved: Omitted[list[Resolution]] = None
+    neighbors: list[Neighbor]
+
+
+GET_CONNECTIONS = Tool(
+    name="get_connections",
+    title="List a moment's links",
+    purpose="Page through every direct link of a moment, causal ones first. Use it when get_moment cut the list.",
+    takes=ConnectionsQuery,
+    returns=Connections,
+    **HISTORY_READ,
+)

@@ -1,0 +1,145 @@
+"""Tools that follow links for several hops."""
+
+from pydantic import Field
+
+from timepoint_api.history.common import (
+    Answer,
+    Credit,
+    Direction,
+    EdgeType,
+    EdgeTypes,
+    MomentName,
+    Omitted,
+    Resolution,
+)
+from timepoint_api.history.finding import HISTORY_READ
+from timepoint_api.model import Arguments, Model
+from timepoint_api.tools import Tool
+
+
+class Drawable(Arguments):
+    mermaid: bool = Field(False, description="Add a Mermaid diagram of the result.")
+
+
+class Node(Model):
+    id: str = Field(description="The moment's path.")
+    name: str
+    date: str
+    year: int | None
+    hop: int = Field(description="Links from the start, which is 0.")
+
+
+class Edge(Model):
+    """Reads as: source, type, target. A cause is always the source, whichever way it was walked."""
+
+    source: str
+    type: EdgeType
+    target: str
+    weight: float
+    description: str = Field(description="The reason for the link.")
+
+
+class Subgraph(Answer):
+    resolved: Omitted[list[Resolution]] = None
+    nodes: list[Node]
+    edges: list[Edge]
+    sources: list[Credit]
+    web_url: str = Field(description="A page that shows this to a person.")
+    mermaid: Omitted[str] = None
+    note: Omitted[str] = None
+
+
+class TraverseQuery(Drawable):
+    path: MomentName
+    direction: Direction = Field(Direction.BOTH, description="'past' for causes, 'future' for consequences.")
+    depth: int = Field(2, ge=1, le=4, description="Links to follow. 1 gives the direct ones.")
+    edge_types: EdgeTypes | None = Field(
+        None,
+        description=(
+            "Comma-separated. Default: causes, caused_by, influences, precedes, follows. Also: challenges, "
+            "contemporaneous, same_era, same_location, same_conflict, same_figure, thematic."
+        ),
+    )
+    limit: int = Field(50, ge=1, le=200, description="Most moments to return.")
+
+
+class Traversal(Subgraph):
+    anchor: str
+    direction: Direction
+    depth: int
+    node_count: int
+    edge_count: int
+    truncated: bool
+
+
+TRAVERSE_MOMENTS = Tool(
+    name="traverse_moments",
+    title="Trace causes or consequences",
+    purpose="Follow links from a moment back to its causes or on to its consequences, with the reason for each link.",
+    takes=TraverseQuery,
+    returns=Traversal,
+    **HISTORY_READ,
+)
+
+
+class PathQuery(Drawable):
+    from_path: MomentName
+    to_path: MomentName
+    max_hops: int = Field(6, ge=1, le=10, description="Give up beyond this many links.")
+    direction: Direction = Field(
+        Direction.BOTH, description="'future' allows only steps from cause to effect, and 'past' the reverse."
+    )
+
+
+class Chain(Subgraph):
+    found: bool
+    from_: str = Field(alias="from")
+    to: str
+    hops: int
+    truncated: bool = Field(description="True when links were left unread, so that a shorter chain may exist.")
+
+
+FIND_PATH = Tool(
+    name="find_path",
+    title="Connect two moments",
+    purpose=(
+        "Find the shortest chain of links between two moments, with the reason for each link. "
+        "For 'how did X lead to Y?', set direction to 'future'."
+    ),
+    takes=PathQuery,
+    returns=Chain,
+    **HISTORY_READ,
+)
+
+
+class ExploreQuery(Drawable):
+    path: MomentName
+    depth: int = Field(1, ge=1, le=3, description="Links to follow.")
+    cap: int = Field(100, ge=1, le=200, description="Most moments to return.")
+
+
+class Counts(Model):
+    nodes: int
+    edges: int
+
+
+class ExploreMeta(Model):
+    root: str
+    depth: int
+    cap: int
+    truncated: bool
+    counts: Counts
+
+
+class Neighbourhood(Subgraph):
+    meta: ExploreMeta
+
+
+EXPLORE_GRAPH = Tool(
+    name="explore_graph",
+    title="Map a moment's surroundings",
+    purpose="Get the moments around one moment and every link among them, and a web_url where a person can see them.",
+    takes=ExploreQuery,
+    returns=Neighbourhood,
+    **HISTORY_READ,
+)

@@ -1,0 +1,103 @@
+"""What the tools need of a graph. Every read takes the viewer, and leaves out all that the viewer may not see."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from timepoint_api.history.common import Direction, EdgeType
+from timepoint_api.history.finding import Branch, GraphStats
+from timepoint_graph.dates import ALL_TIME, Period
+from timepoint_graph.moments import FORWARD_TYPES, Link, Moment, Viewer
+from timepoint_graph.search.query import Query
+from timepoint_graph.search.ranking import Ranked
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """Filters, which apply before the page is cut."""
+
+    period: Period = ALL_TIME  # When a moment begins.
+    place: str | None = None
+    limit: int
+    offset: int = 0
+
+
+@dataclass(frozen=True)
+class Listing:
+    moments: Sequence[Moment]
+    total: int
+    counted_all: bool = True
+
+
+@dataclass(frozen=True)
+class Matches:
+    query: Query  # With any spelling that the graph corrected.
+    ranked: Sequence[Ranked]
+    total: int
+    counted_all: bool = True
+    near: Sequence[Moment] = ()  # When nothing matches.
+
+
+@dataclass(frozen=True)
+class Links:
+    links: Sequence[Link]  # Each one `forward`.
+    truncated: bool = False
+
+
+class View(Protocol):
+    """The moments and links that one viewer may see. It lasts for one call, so it may keep a budget."""
+
+    async def moments(self, ids: Collection[str]) -> Mapping[str, Moment]: ...
+
+    async def links(self, ids: Collection[str], types: Collection[EdgeType], most: int) -> Links:
+        """The links of these moments whose type, read from that end, is wanted: the `most` heaviest of each type."""
+
+    async def links_among(self, ids: Collection[str]) -> Links: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    depth: int
+    limit: int = 200
+    direction: Direction = Direction.BOTH
+    types: frozenset[EdgeType] = FORWARD_TYPES
+
+
+@dataclass
+class Walk:
+    """Moments in the order that they were reached. For a chain that was not found, there are none."""
+
+    moments: list[Moment] = field(default_factory=list)
+    hops: dict[str, int] = field(default_factory=dict)
+    links: list[Link] = field(default_factory=list)
+    truncated: bool = False
+
+
+class Graph(Protocol):
+    async def moment(self, path: str, viewer: Viewer) -> Moment | None:
+        """The moment with exactly this path, former path or id."""
+
+    async def search(self, query: Query, selection: Selection, viewer: Viewer) -> Matches: ...
+
+    async def timeline(
+        self, topic: Query | None, selection: Selection, viewer: Viewer, *, best_known_first: bool = False
+    ) -> Listing:
+        """In date order, unless the best known are to come first."""
+
+    async def on_day(self, month: int, day: int, selection: Selection, viewer: Viewer) -> Listing:
+        """The best known first."""
+
+    async def browse(self, prefix: str, selection: Selection, viewer: Viewer) -> Sequence[Branch]:
+        """In date order."""
+
+    async def random(self) -> Moment | None: ...
+
+    async def stats(self, viewer: Viewer) -> GraphStats: ...
+
+    def view(self, viewer: Viewer) -> View: ...
+
+    async def traverse(self, start: Moment, plan: Plan, viewer: Viewer) -> Walk: ...
+
+    async def explore(self, start: Moment, plan: Plan, viewer: Viewer) -> Walk: ...
+
+    async def find_path(self, start: Moment, goal: Moment, plan: Plan, viewer: Viewer) -> Walk: ...

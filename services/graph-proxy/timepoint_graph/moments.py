@@ -1,0 +1,149 @@
+"""What the graph is made of: moments, and the links between them."""
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from timepoint_api.history.common import EdgeType
+from timepoint_graph.dates import Date, Period
+
+STARTER_PREFIX = "starter:"
+_EARTH_RADIUS_KM = 6371
+
+# Who is looking: a user's id, or None for anyone.
+Viewer = str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    country: str | None = None
+    region: str | None = None
+    city: str | None = None
+    latitude: float | None = None
+    longitude: float | None = None
+
+    @classmethod
+    def named(cls, text: str, latitude: float | None = None, longitude: float | None = None) -> Self:
+        """From "City, Region, Country", "City, Country" or "Country". A venue before the city is left out."""
+        parts = [part.strip() for part in text.split(",") if part.strip()][-3:]
+        country = parts.pop() if parts else None
+        return cls(country, parts[1] if len(parts) == 2 else None, parts[0] if parts else None, latitude, longitude)
+
+    def km_from(self, other: "Place") -> float | None:
+        if self.latitude is None or self.longitude is None or other.latitude is None or other.longitude is None:
+            return None
+        here, there, apart = map(math.radians, (self.latitude, other.latitude, self.longitude - other.longitude))
+        cosine = math.sin(here) * math.sin(there) + math.cos(here) * math.cos(there) * math.cos(apart)
+        return _EARTH_RADIUS_KM * math.acos(max(-1, min(1, cosine)))
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, (self.city, self.region, self.country)))
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    name: str
+    licence: str | None = None
+    url: str | None = None
+    model_written: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Moment:
+    id: str  # Never changes. Its prefix says who chose it: "starter:", "wikidata:", "draft:".
+    path: str
+    name: str
+    date: Date
+    source: Source
+    ended: Date | None = None
+    summary: str = ""
+    place: Place = Place()
+    figures: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    image_url: str | None = None
+    owner: str | None = None
+    public: bool = True
+    # Other TDF fields, as JSON values: layer, source_type, confidence, flash_timepoint_id...
+    extra: dict[str, Any] = field(default_factory=dict)
+    scene: dict[str, Any] | None = None
+    # Both still find this moment: the ids that other sources give it, and the paths that it had before.
+    same_as: tuple[str, ...] = ()
+    former_paths: tuple[str, ...] = ()
+    # Public links, as counted by the graph that holds it.
+    link_count: int = field(default=0, compare=False)
+
+    @property
+    def slug(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def period(self) -> Period:
+        return Period(self.date, self.ended or self.date)
+
+    @property
+    def is_starter(self) -> bool:
+        return self.id.startswith(STARTER_PREFIX)
+
+    @property
+    def layer(self) -> int:
+        layer = self.extra.get("layer")
+        return layer if isinstance(layer, int) else 2 if self.scene else 1
+
+    @property
+    def source_type(self) -> str:
+        return str(self.extra.get("source_type") or ("generated" if self.scene else "historical"))
+
+    @property
+    def visibility(self) -> str:
+        return "public" if self.public else "private"
+
+    def is_visible_to(self, viewer: Viewer) -> bool:
+        return self.public or (viewer is not None and viewer == self.owner)
+
+
+_REVERSE_OF = {
+    EdgeType.CAUSES: EdgeType.CAUSED_BY,
+    EdgeType.INFLUENCES: EdgeType.INFLUENCED_BY,
+    EdgeType.PRECEDES: EdgeType.FOLLOWS,
+    EdgeType.CHALLENGES: EdgeType.CHALLENGED_BY,
+}
+_FORWARD_OF = {reverse: forward for forward, reverse in _REVERSE_OF.items()}
+
+# The types that a link has once it is `forward`, and those of them whose source comes first in time.
+FORWARD_TYPES = frozenset(EdgeType) - _FORWARD_OF.keys()
+ARROWS_OF_TIME = frozenset({EdgeType.CAUSES, EdgeType.INFLUENCES, EdgeType.PRECEDES})
+
+
+def forward_type(edge_type: EdgeType) -> EdgeType:
+    return _FORWARD_OF.get(edge_type, edge_type)
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """Reads as: source, type, target. The ends are moments' ids."""
+
+    source: str
+    type: EdgeType
+    target: str
+    reason: str = ""
+    weight: float = 1.0
+    theme: str = ""
+    created_by: str = "system"
+
+    @property
+    def key(self) -> tuple[str, EdgeType, str]:
+        return self.source, self.type, self.target
+
+    def forward(self) -> "Link":
+        """Its one spelling: "B caused_by A" becomes "A causes B", and ends that have no order are sorted."""
+        if self.type in _FORWARD_OF or (self.type not in _REVERSE_OF and self.source > self.target):
+            return replace(self, source=self.target, type=forward_type(self.type), target=self.source)
+        return self
+
+    def other_end(self, end: str) -> str:
+        return self.target if end == self.source else self.source
+
+    def type_from(self, end: str) -> EdgeType:
+        """What a forward link is called in the record of one of its ends."""
+        return self.type if end == self.source else _REVERSE_OF.get(self.type, self.type)

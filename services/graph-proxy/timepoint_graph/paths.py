@@ -1,0 +1,28 @@
+"""A moment's address: /year/month/day/time/country/region/city/slug. It is only ever compared, never interpreted."""
+
+import re
+import textwrap
+
+from anyascii import anyascii
+
+from timepoint_graph.dates import MONTHS, Date
+from timepoint_graph.moments import Place
+
+UNKNOWN = "-"
+
+
+def make_path(date: Date, place: Place, name: str) -> str:
+    when = (date.year, date.month and MONTHS[date.month - 1].lower(), date.day, date.time)
+    where = (slug(part or "") for part in (place.country, place.region, place.city))
+    return "".join(f"/{segment or UNKNOWN}" for segment in (*when, *where, slug(name) or "moment"))
+
+
+def slug(text: str) -> str:
+    """Lower-case ASCII words and hyphens, from any script."""
+    words = re.findall("[a-z0-9]+", anyascii(text[:300]).lower().replace("'", ""))
+    return "".join(textwrap.wrap(" ".join(words), 60)[:1]).replace(" ", "-")
+
+
+def with_outer_slash(path: str) -> str:
+    """Paths are accepted with or without their outer slashes."""
+    return "/" + path.strip().strip("/")

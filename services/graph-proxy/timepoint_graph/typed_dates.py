@@ -1,0 +1,181 @@
+"""Reads dates and periods as people type them: "14 Oct 1066", "c. 383", "431-404 BC", "the 1960s"."""
+
+import re
+from dataclasses import replace
+from typing import Literal
+
+from timepoint_api.history.common import Calendar
+from timepoint_graph.dates import LONGEST_MONTHS, MONTHS, BadDate, Date, Period
+
+DayOrder = Literal["dmy", "mdy"]
+
+ORDINALS = (
+    *("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "eleventh"),
+    *("twelfth", "thirteenth", "fourteenth", "fifteenth", "sixteenth", "seventeenth", "eighteenth", "nineteenth"),
+    *("twentieth", "twenty-first"),
+)
+_MONTH_NUMBERS = {"sept": 9} | {
+    spelling: number for number, name in enumerate(MONTHS, 1) for spelling in (name.lower(), name[:3].lower())
+}
+_MONTH = rf"(?P<month>{'|'.join(_MONTH_NUMBERS)})\.?"
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?"
+_YEAR = r"(?:ad )?(?P<year>-?\d{1,6})(?: (?P<era>bc|ad))?"
+_TIME = r"(?:(?:t| | at )(?P<hour>\d\d?):(?P<minute>\d\d)(?::[\d.]+)? ?(?P<half>am|pm)?(?:z|[+-]\d\d:?\d\d)?)?"
+
+_DATES = [
+    re.compile(form)
+    for form in (
+        _YEAR,
+        rf"(?:{_DAY}(?: of |[ -])?)?{_MONTH}(?: of |[ -]){_YEAR}{_TIME}",
+        rf"{_MONTH} {_DAY} {_YEAR}{_TIME}",
+        rf"(?P<year>-?\d{{3,6}})[ -]{_MONTH}(?:[ -]{_DAY})?",
+        rf"(?P<year>[+-]\d{{1,6}}|\d{{3,6}})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?){_TIME}(?: (?P<era>bc|ad))?",
+        r"(?P<year>[+-]?\d{4})[-/](?P<month>0\d|1[0-2])",
+        r"(?P<month>0?\d|1[0-2])/(?P<year>\d{4})",
+    )
+]
+_DAYS_OF_YEAR = [
+    re.compile(form)
+    for form in (rf"{_DAY}(?: of |[ -])?{_MONTH}", rf"{_MONTH}[ -](?:the )?{_DAY}", r"(?P<month>\d\d)-(?P<day>\d\d)")
+]
+_ALL_NUMBERS = re.compile(rf"(?P<one>\d\d?)[-/.](?P<other>\d\d?)[-/.]{_YEAR}{_TIME}")
+_DECADE = re.compile(r"(?P<year>\d{1,3}0)'?s(?: (?P<era>bc|ad))?")
+_CENTURY = re.compile(rf"(?P<nth>\d\d?(?:st|nd|rd|th)|{'|'.join(ORDINALS)})[ -](?:century|c\.?)(?: (?P<era>bc|ad))?")
+_PART = re.compile(r"(early|mid|late)[ -](.+)")
+_ABOUT = re.compile(r"^(?:circa|about|around|approx\.?|approximately|ca?\.?|~) ?(?=\d)|^(?:circa|about|ca?\.?) |\?$")
+_UNTIL = re.compile(r" (?:to|until|till|through|and) | ?(?:-|/|\.\.) ?")
+_WEEKDAY = re.compile(r"^(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)? ")
+
+
+class AmbiguousDate(BadDate):
+    """Day and month could be either way round. A `day_order` settles it."""
+
+
+def read_date(text: str, day_order: DayOrder | None = None, calendar: Calendar | None = None) -> Period:
+    """One date is a period whose `first` and `last` are equal. Raises BadDate."""
+    plain = _WEEKDAY.sub("", tidy(text[:200])).removeprefix("from ").removeprefix("between ").removeprefix("the ")
+    plain, abouts = _ABOUT.subn("", plain)
+    if date := _one_date(plain, day_order, calendar):
+        period = Period(date, date)
+    elif found := _named_period(plain) or _range(plain, day_order, calendar):
+        period = found
+    else:
+        raise BadDate("This is not a date such as 14 Oct 1066, Dec 1192, 55 BC, c. 383 or 1914-1918")
+    if not abouts:
+        return period
+    first = replace(period.first, approximate=True)
+    return Period(first, first if period.first == period.last else period.last)
+
+
+def read_day_of_year(text: str) -> tuple[int, int]:
+    """The month and day of "14 July", "07-14" or a whole date. Raises BadDate."""
+    if found := _first_match(_DAYS_OF_YEAR, tidy(text).removeprefix("the ")):
+        month, day = month_number(found["month"]), int(found["day"])
+        if not (1 <= month <= 12 and 1 <= day <= LONGEST_MONTHS[month - 1]):
+            raise BadDate(f"No year has a day {day} in month {month}")
+        return month, day
+    date = read_date(text).first
+    if not (date.month and date.day):
+        raise BadDate("This names no day")
+    return date.month, date.day
+
+
+def month_number(text: str) -> int:
+    name = text.strip().lower().removesuffix(".")
+    if name.isdecimal():
+        return int(name)
+    if name not in _MONTH_NUMBERS:
+        raise BadDate("This is not the name of a month")
+    return _MONTH_NUMBERS[name]
+
+
+def tidy(text: str) -> str:
+    """Lower case, with one spelling for dashes and eras, and no commas."""
+    text = re.sub("[\u2010-\u2015\u2212]", "-", text.lower().replace("\u2019", "'"))
+    text = re.sub(r"(?<![\d,])(\d\d?),(?=\d00\b)", r"\1", text)
+    text = re.sub(r"(?<![a-z])b\.? ?c(?:\.? ?e)?\b\.?", " bc ", text)
+    text = re.sub(r"(?<![a-z])(?:a\.? ?d|c\.? ?e)(?![a-z])\.?", " ad ", text)
+    return " ".join(text.replace(",", " ").split())
+
+
+def _first_match(forms: list[re.Pattern[str]], text: str) -> dict[str, str] | None:
+    return next((found.groupdict("") for form in forms if (found := form.fullmatch(text))), None)
+
+
+def _one_date(text: str, day_order: DayOrder | None, calendar: Calendar | None) -> Date | None:
+    parts = _first_match(_DATES, text) or _all_numbers(text, day_order)
+    if parts is None:
+        return None
+    year = -abs(int(parts["year"])) if parts.get("era") == "bc" else int(parts["year"])
+    month, day = month_number(parts.get("month") or "0"), int(parts.get("day") or 0)
+    return Date.of(year, month or None, day or None, _time_of_day(parts), calendar=calendar)
+
+
+def _all_numbers(text: str, day_order: DayOrder | None) -> dict[str, str] | None:
+    if not (parts := _first_match([_ALL_NUMBERS], text)):
+        return None
+    if len(parts["year"]) <= 2 and not parts["era"]:
+        raise BadDate("A two-digit year could be in any century")
+    one, other = int(parts["one"]), int(parts["other"])
+    if day_order is None and one != other and max(one, other) <= 12:
+        raise AmbiguousDate("The day and the month could be either way round")
+    day, month = (one, other) if day_order == "dmy" or (day_order is None and one > 12) else (other, one)
+    return parts | {"day": str(day), "month": str(month)}
+
+
+def _time_of_day(parts: dict[str, str]) -> str | None:
+    """A bare 00:00 is how programs write a date with no time."""
+    if not parts.get("hour"):
+        return None
+    hour = int(parts["hour"])
+    if parts["half"]:
+        return f"{hour % 12 + 12 * (parts['half'] == 'pm'):02}{parts['minute']}"
+    return f"{hour:02}{parts['minute']}" if hour or int(parts["minute"]) else None
+
+
+def _named_period(text: str) -> Period | None:
+    part = _PART.fullmatch(text)
+    if found := _DECADE.fullmatch(part[2] if part else text):
+        start = int(found["year"])
+        first, last = start, start + (99 if start % 100 == 0 and start < 2000 else 9)
+    elif found := _CENTURY.fullmatch(part[2] if part else text):
+        nth = ORDINALS.index(found["nth"]) + 1 if found["nth"] in ORDINALS else int(found["nth"][:-2])
+        first, last = nth * 100 - 99, nth * 100
+    else:
+        return None
+    if found["era"] == "bc":
+        first, last = -last, -first
+    if part:
+        tenth = (last - first + 1) // 10
+        first += tenth * {"early": 0, "mid": 3, "late": 6}[part[1]]
+        last = first + 4 * tenth - 1
+    return Period(Date.of(first), Date.of(last))
+
+
+def _range(text: str, day_order: DayOrder | None, calendar: Calendar | None) -> Period | None:
+    text = re.sub(rf"^{_MONTH} (\d\d?) ?- ?(\d\d?) (?=\d)", r"\2-\3 \1 ", text)  # July 1-3 1863
+    for until in _UNTIL.finditer(text, 1):
+        start, end = text[: until.start()], _ABOUT.sub("", text[until.end() :].removeprefix("the "))
+        if start.isdecimal() and end.isdecimal() and len(end) <= 2 < len(start):
+            end = start[: -len(end)] + end
+        last = _either(end, day_order, calendar)
+        if last and (first := _either(_completed(start, end), day_order, calendar)):
+            if first.first.earliest > last.last.latest:
+                raise BadDate("The range ends before it begins")
+            return Period(first.first, last.last)
+    return None
+
+
+def _either(text: str, day_order: DayOrder | None, calendar: Calendar | None) -> Period | None:
+    date = _one_date(text, day_order, calendar)
+    return Period(date, date) if date else _named_period(text)
+
+
+def _completed(start: str, end: str) -> str:
+    """The start of a range borrows what it leaves out from the end: "1-3 July 1863", "431-404 BC"."""
+    if re.fullmatch(_DAY, start) and (rest := re.fullmatch(rf"{_DAY} (?P<rest>{_MONTH} .+)", end)):
+        return f"{start} {rest['rest']}"
+    lacks_year = re.fullmatch(_MONTH, start) or _first_match(_DAYS_OF_YEAR[:2], start)
+    if lacks_year and (year := re.search(rf"{_YEAR}$", end)):
+        return f"{start} {year[0]}"
+    return f"{start} bc" if end.endswith(" bc") and "bc" not in start else start

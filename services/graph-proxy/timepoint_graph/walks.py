@@ -1,0 +1,152 @@
+"""Breadth-first walks over any graph's links. Each reads a bounded number, and says when it left some unread."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from timepoint_api.history.common import Direction, EdgeType
+from timepoint_graph.graph import Plan, View, Walk
+from timepoint_graph.moments import ARROWS_OF_TIME, Link, Moment, forward_type
+
+LINK_BUDGET = 20_000
+_FAN_OUT = 200
+_MOMENTS_PER_READ = 25
+_STRENGTH = {edge_type: rank for rank, edge_type in enumerate(EdgeType)}
+_OPPOSITE = {Direction.PAST: Direction.FUTURE, Direction.FUTURE: Direction.PAST, Direction.BOTH: Direction.BOTH}
+
+
+def strongest_first(link: Link) -> tuple[int, float, str, str]:
+    return _STRENGTH[link.type], -link.weight, link.source, link.target
+
+
+async def traverse(view: View, start: Moment, plan: Plan) -> Walk:
+    """The moments within reach, nearest first, and the links that were followed between them."""
+    walk = Walk([start], {start.id: 0})
+    followed: dict[object, Link] = {}
+    frontier = [start]
+    for hop in range(1, plan.depth + 1):
+        known = len(walk.moments)
+        for group in _groups(len(frontier)):
+            steps = await _steps(view, frontier[group], plan, walk)
+            fresh = list(dict.fromkeys(far for far, _ in steps if far not in walk.hops))
+            room = plan.limit - len(walk.moments)
+            reached = await view.moments(fresh[:room])
+            walk.moments += [reached[far] for far in fresh if far in reached]
+            walk.hops |= dict.fromkeys(reached, hop)
+            followed |= {link.key: link for far, link in steps if far in walk.hops}
+            if len(fresh) > room:
+                return Walk(walk.moments, walk.hops, [*followed.values()], truncated=True)
+        frontier = walk.moments[known:]
+    walk.links = [*followed.values()]
+    return walk
+
+
+async def explore(view: View, start: Moment, plan: Plan) -> Walk:
+    """The moments within reach, and every link among them."""
+    walk = await traverse(view, start, plan)
+    among = await view.links_among(walk.hops.keys())
+    links = {link.key: link for link in (*walk.links, *sorted(among.links, key=strongest_first))}
+    return Walk(walk.moments, walk.hops, [*links.values()], walk.truncated or among.truncated)
+
+
+async def _steps(view: View, frontier: Sequence[Moment], plan: Plan, walk: Walk) -> list[tuple[str, Link]]:
+    near = {moment.id: moment for moment in frontier}
+    found = await view.links(near.keys(), _types_towards(plan.direction, plan.types), plan.limit)
+    walk.truncated |= found.truncated
+    steps = [
+        (near[end], link.other_end(end), link)
+        for link in sorted(found.links, key=strongest_first)
+        for end in (link.source, link.target)
+        if end in near and _leads(link, end, plan.direction)
+    ]
+    if plan.direction is not Direction.BOTH:
+        # A link such as same_era has no arrow, so the dates say which way it leads.
+        dated = await view.moments({far for _, far, link in steps if link.type not in ARROWS_OF_TIME})
+        sign = 1 if plan.direction is Direction.FUTURE else -1
+        steps = [
+            (here, far, link)
+            for here, far, link in steps
+            if link.type in ARROWS_OF_TIME
+            or (far in dated and sign * (dated[far].date.earliest - here.date.earliest) >= 0)
+        ]
+    return [(far, link) for _, far, link in steps]
+
+
+@dataclass
+class _Side:
+    """One end's half of a search: how each moment was reached, and those whose links are still unread."""
+
+    direction: Direction
+    reached_by: dict[str, Link | None]
+    frontier: list[str]
+    depth: int = field(default=0, init=False)
+
+    def trail(self, end: str) -> list[Link]:
+        links = []
+        while link := self.reached_by[end]:
+            links.append(link)
+            end = link.other_end(end)
+        return links
+
+    def advance(self, ends: Collection[str], links: Sequence[Link]) -> None:
+        for link in sorted(links, key=strongest_first):
+            for near, far in ((link.source, link.target), (link.target, link.source)):
+                if near in ends and far not in self.reached_by and _leads(link, near, self.direction):
+                    self.reached_by[far] = link
+                    self.frontier.append(far)
+
+
+async def find_path(view: View, start: Moment, goal: Moment, plan: Plan, budget: int = LINK_BUDGET) -> Walk:
+    """The shortest chain, searched for from both ends at once."""
+    types = plan.types if plan.direction is Direction.BOTH else plan.types & ARROWS_OF_TIME
+    ahead = _Side(plan.direction, {start.id: None}, [start.id])
+    behind = _Side(_OPPOSITE[plan.direction], {goal.id: None}, [goal.id])
+    meeting = start.id if start.id == goal.id else None
+    truncated = False
+    while meeting is None and ahead.frontier and behind.frontier and ahead.depth + behind.depth < plan.depth:
+        side, other = sorted((ahead, behind), key=lambda side: (len(side.frontier), side.depth))
+        level, side.frontier = side.frontier, []
+        side.depth += 1
+        for group in _groups(len(level)):
+            if budget <= 0:
+                return Walk(truncated=True)
+            found = await view.links(level[group], _types_towards(side.direction, types), _FAN_OUT)
+            budget -= len(found.links) + _MOMENTS_PER_READ
+            side.advance(set(level[group]), found.links)
+            if found.truncated:
+                # A hub's unread links may lead straight to the other side.
+                truncated = True
+                among = await view.links_among({*level[group], *other.frontier[:_MOMENTS_PER_READ]})
+                side.advance(set(level[group]), [link for link in among.links if link.type in types])
+            if meeting := next((end for end in side.frontier if end in other.reached_by), None):
+                break
+    if meeting is None:
+        return Walk(truncated=truncated)
+    return await _chain(view, start, [*reversed(ahead.trail(meeting)), *behind.trail(meeting)], truncated)
+
+
+async def _chain(view: View, start: Moment, links: list[Link], truncated: bool) -> Walk:
+    ids = [start.id]
+    for link in links:
+        ids.append(link.other_end(ids[-1]))
+    moments = {start.id: start, **await view.moments(ids[1:])}
+    if len(moments) < len(ids):
+        return Walk(truncated=True)
+    return Walk([moments[end] for end in ids], {end: hop for hop, end in enumerate(ids)}, links, truncated)
+
+
+def _types_towards(direction: Direction, types: Collection[EdgeType]) -> frozenset[EdgeType]:
+    """The wanted types as they read from the near end, without those that point the wrong way."""
+    wanted = {edge_type for edge_type in EdgeType if forward_type(edge_type) in types}
+    arrows = {edge_type for edge_type in wanted if forward_type(edge_type) in ARROWS_OF_TIME}
+    wrong_way = {Direction.PAST: ARROWS_OF_TIME, Direction.FUTURE: arrows - ARROWS_OF_TIME}.get(direction, set())
+    return frozenset(wanted - wrong_way)
+
+
+def _leads(link: Link, end: str, direction: Direction) -> bool:
+    if direction is Direction.BOTH or link.type not in ARROWS_OF_TIME:
+        return True
+    return end == (link.source if direction is Direction.FUTURE else link.target)
+
+
+def _groups(count: int) -> list[slice]:
+    return [slice(first, first + _MOMENTS_PER_READ) for first in range(0, count, _MOMENTS_PER_READ)]
