@@ -76,7 +76,10 @@ class Listener:
                 probes.started(started.app, lambda: started.runtime.bus.is_connected and not server.should_exit)
                 server.config.timeout_lame_duck = self._settings.drain_seconds if started.app else 0
                 log.info("Ready on %s", self.url)
-                await listening
+                lost = asyncio.create_task(started.runtime.bus.lost.wait())
+                await asyncio.wait([listening, lost], return_when=asyncio.FIRST_COMPLETED)
+                if not lost.cancel():
+                    raise BadSetting("NATS closed the connection for good. Its log says why.")
 
         living = asyncio.create_task(live())
 

@@ -1,5 +1,6 @@
 """The command line. A command imports what it needs when it runs, so that a stdio server starts quickly."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -34,4 +35,5 @@ app.command()(call.call)
 
 
 def main() -> None:
+    gc.set_threshold(50_000, 20, 20)  # Fewer collections: a faster start, and shorter tails under load.
     app(prog_name="timepoint")

@@ -1,8 +1,11 @@
 import asyncio
+import runpy
+from pathlib import Path
 
 import pytest
 from sqlalchemy import text
 
+from tests.support.waiting import eventually
 from timepoint_runtime.runtime import Runtime
 
 REVISION = """
@@ -51,3 +54,30 @@ async def test_a_write_that_fails_leaves_nothing(databases):
     with pytest.raises(LookupError):
         await fail_halfway()
     assert await counters(databases[0]) == [0]
+
+
+async def test_a_release_starts_on_tables_that_a_later_one_has_migrated(databases, tmp_path):
+    async with databases[0].write() as connection:
+        await connection.execute(text("UPDATE test_schema_version SET version_num = '0002'"))
+    await databases[1].migrate("test", tmp_path / "100% revisions")
+    assert await counters(databases[1]) == [0]
+
+
+async def test_no_call_fails_on_a_connection_that_the_server_has_since_closed(split, postgres):
+    async with Runtime.open(split) as runtime:
+        async with runtime.database.read() as connection:
+            pooled = (await connection.get_raw_connection()).driver_connection
+        async with postgres.connect() as admin:
+            await admin.execute("SELECT pg_terminate_backend($1)", pooled.get_server_pid())
+        await eventually(pooled.is_closed)
+
+        async with runtime.database.read() as connection:
+            assert await connection.scalar(text("SELECT 1")) == 1
+
+
+def test_every_revision_is_named_by_the_number_of_its_file():
+    revisions = list(Path(__file__).parents[2].glob("services/*/*/migrations/[!_]*.py"))
+    assert revisions
+    for path in revisions:
+        assert path.name[:4].isdigit(), path
+        assert runpy.run_path(path)["revision"].startswith(path.name[:4]), path

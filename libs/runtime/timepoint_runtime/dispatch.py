@@ -6,7 +6,6 @@ import time
 from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import replace
-from functools import partial
 from urllib.parse import unquote
 
 import orjson
@@ -14,8 +13,8 @@ import orjson
 from timepoint_api import wire
 from timepoint_api.caller import ANONYMOUS, Caller
 from timepoint_api.errors import CredentialRequired, InternalError, Overloaded, Refusal, TimedOut, TooLarge
-from timepoint_api.tools import AnyOperation, Route, Tool
-from timepoint_runtime import tracing
+from timepoint_api.tools import AnyOperation, Route, Service, Tool
+from timepoint_runtime import metrics, tracing
 from timepoint_runtime.bus import Endpoint, Message
 from timepoint_runtime.settings import CoreSettings
 from timepoint_runtime.tokens import CallerTokens
@@ -35,31 +34,49 @@ def time_allowed(operation: AnyOperation, settings: CoreSettings) -> float:
 
 
 class Dispatcher:
-    def __init__(self, settings: CoreSettings, tokens: CallerTokens) -> None:
+    def __init__(self, service: Service, settings: CoreSettings, tokens: CallerTokens) -> None:
+        self._service = service
         self._settings = settings
         self._tokens = tokens
         self._running = 0
+        metrics.LOAD.labels(service).set_function(lambda: self._running / settings.worker_concurrency)
 
     def endpoint(self, route: Route) -> Endpoint:
-        return Endpoint(route.operation.name, route.operation.subject, partial(self._answer, route))
+        name = route.operation.name
+        succeeded = metrics.CALLS.labels(self._service, name, "ok")
+        seconds = metrics.CALL_SECONDS.labels(self._service, name)
 
-    async def _answer(self, route: Route, request: Message) -> Message:
-        if self._running >= self._settings.worker_concurrency:
-            return _refused(Overloaded(f"The {route.operation.service} service"))
-        self._running += 1
-        with tracing.serving(route.operation.subject, request.headers):
+        async def answer(request: Message) -> Message:
+            began = time.perf_counter()
             try:
-                return Message(await self._run(route, request), {})
+                with tracing.serving(route.operation.subject, request.headers):
+                    body = await self._result_or_refusal(route, request)
             except Refusal as refusal:
+                metrics.CALLS.labels(self._service, name, refusal.code).inc()
                 return _refused(refusal)
-            except TimeoutError:
-                return _refused(TimedOut(route.operation.name))
-            except Exception:
-                trace_id = tracing.incident_id()
-                log.exception("%s failed", route.operation.name, extra={"trace_id": trace_id})
-                return _refused(InternalError(trace_id))
             finally:
-                self._running -= 1
+                seconds.observe(time.perf_counter() - began)
+            succeeded.inc()
+            return Message(body, {})
+
+        return Endpoint(name, route.operation.subject, answer)
+
+    async def _result_or_refusal(self, route: Route, request: Message) -> bytes:
+        if self._running >= self._settings.worker_concurrency:
+            raise Overloaded(f"The {self._service} service")
+        self._running += 1
+        try:
+            return await self._run(route, request)
+        except Refusal:
+            raise
+        except TimeoutError:
+            raise TimedOut(route.operation.name) from None
+        except Exception:
+            trace_id = tracing.incident_id()
+            log.exception("%s failed", route.operation.name, extra={"trace_id": trace_id})
+            raise InternalError(trace_id) from None
+        finally:
+            self._running -= 1
 
     async def _run(self, route: Route, request: Message) -> bytes:
         operation = route.operation

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from timepoint_api.tools import Route, Service
+from timepoint_runtime import metrics
 from timepoint_runtime.bus import Bus
 from timepoint_runtime.bus.local import LocalBus
 from timepoint_runtime.dispatch import Dispatcher
@@ -27,7 +28,7 @@ class Runtime:
         self.environment = environment
         self.settings = settings
         self.bus = bus
-        self.signing_secrets = [settings.signing_secret or kept_secret(settings.data_dir)]
+        self.signing_secrets = [settings.signing_secret or kept_secret(settings.writable_data_dir())]
         if settings.other_signing_secret:
             self.signing_secrets.append(settings.other_signing_secret)
         self.tokens = CallerTokens(self.signing_secrets)
@@ -44,7 +45,8 @@ class Runtime:
             if settings.nats_url:
                 from timepoint_runtime.bus.nats import NatsBus
 
-                bus = await cleanup.enter_async_context(NatsBus.connect(settings.nats_url, patience))
+                bus = await cleanup.enter_async_context(NatsBus.connect(settings, patience))
+            metrics.BUS_CONNECTED.set_function(lambda: bus.is_connected)
             yield cls(environment, settings, bus, cleanup)
 
     @cached_property
@@ -52,8 +54,10 @@ class Runtime:
         from timepoint_runtime.database import Database
         from timepoint_runtime.database.engines import postgres_engine, sqlite_engine
 
-        url = self.settings.database_url
-        engine = postgres_engine(url) if url else sqlite_engine(self.settings.data_dir)
+        if url := self.settings.database_url:
+            engine = postgres_engine(url, self.settings.database_pool)
+        else:
+            engine = sqlite_engine(self.settings.writable_data_dir())
         self._cleanup.push_async_callback(engine.dispose)
         return Database(engine)
 
@@ -68,6 +72,6 @@ class Worker:
 
     @asynccontextmanager
     async def running(self, runtime: Runtime) -> AsyncIterator[None]:
-        dispatcher = Dispatcher(runtime.settings, runtime.tokens)
+        dispatcher = Dispatcher(self.service, runtime.settings, runtime.tokens)
         async with self.start(runtime) as routes, runtime.bus.serve(self.service, [*map(dispatcher.endpoint, routes)]):
             yield

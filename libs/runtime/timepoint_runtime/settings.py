@@ -1,6 +1,8 @@
 """Settings are typed views of the environment. Each service declares its own, and these are common to all."""
 
+import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -33,8 +35,17 @@ class CoreSettings(Settings):
     nats_url: str | None = Field(
         None, repr=False, description="NATS servers, comma-separated. Unset: calls stay in the process."
     )
+    nats_ca_file: Path | None = Field(
+        None, alias="TIMEPOINT_NATS_CA_FILE", description="The authority that signed NATS's certificate, if private."
+    )
+    nats_cert_file: Path | None = Field(
+        None, alias="TIMEPOINT_NATS_CERT_FILE", description="Our certificate and its key, if NATS asks for one."
+    )
     database_url: str | None = Field(None, repr=False, description="PostgreSQL. Unset: SQLite in the data folder.")
-    data_dir: Path = Field(
+    database_pool: int = Field(
+        10, alias="TIMEPOINT_DATABASE_POOL", ge=2, description="The most connections that a process has to PostgreSQL."
+    )
+    data_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
         default_factory=lambda: user_data_path("timepoint"),
         alias="TIMEPOINT_DATA_DIR",
         description="Holds the SQLite file and the signing secret. Default: the user's data folder.",
@@ -70,3 +81,10 @@ class CoreSettings(Settings):
     retention_days: int = Field(
         90, alias="TIMEPOINT_RETENTION_DAYS", ge=1, description="How long usage rows and finished jobs are kept."
     )
+
+    def writable_data_dir(self) -> Path:
+        with suppress(OSError):
+            self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if os.access(self.data_dir, os.W_OK):
+                return self.data_dir
+        raise BadSetting(f"Cannot write in {self.data_dir}. Set TIMEPOINT_DATA_DIR to a folder that this user owns.")

@@ -76,7 +76,6 @@ def kept_secret(data_dir: Path) -> str:
     """The secret of an installation that was given none. Linking it into place lets several processes race safely."""
     path = data_dir / "signing-secret"
     if not path.exists():
-        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile("w", dir=data_dir) as draft, suppress(FileExistsError):
             draft.write(secrets.token_hex(32))
             draft.flush()

@@ -1,5 +1,6 @@
 """The bus carries bytes from a caller to one worker and back: over NATS, or inside one process."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import NamedTuple, Protocol
@@ -21,6 +22,8 @@ class Undeliverable(Exception):
 
 
 class Bus(Protocol):
+    lost: asyncio.Event  # Set when the connection is closed for good.
+
     @property
     def is_connected(self) -> bool: ...
 

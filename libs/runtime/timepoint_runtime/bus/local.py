@@ -12,6 +12,7 @@ class LocalBus:
     is_connected = True
 
     def __init__(self) -> None:
+        self.lost = asyncio.Event()
         self._endpoints: dict[str, tuple[Endpoint, InFlight]] = {}
 
     async def request(self, subject: str, message: Message, timeout: float, *, repeatable: bool = False) -> Message:

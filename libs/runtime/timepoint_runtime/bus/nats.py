@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import logging
+import ssl
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -13,44 +14,55 @@ from nats.aio.msg import Msg
 
 from timepoint_runtime.bus import Endpoint, Message, Undeliverable
 from timepoint_runtime.bus.discovery import Discovery
-from timepoint_runtime.settings import BadSetting
+from timepoint_runtime.settings import BadSetting, CoreSettings
 from timepoint_runtime.tasks import InFlight
 
 log = logging.getLogger(__name__)
 
 # NATS says nothing when a worker dies with a request in hand, so silence is the only sign.
-REPEAT_AFTER_SECONDS = 2.0
+REPEAT_EVERY_SECONDS = 2.0
+PING_EVERY_SECONDS = 5
 
 
 class NatsBus:
     def __init__(self) -> None:
         self.connection = Client()
+        self.lost = asyncio.Event()
         self._inbox = ""
         self._serial = itertools.count()
         self._waiting: dict[str, asyncio.Future[Msg]] = {}
 
     @classmethod
     @asynccontextmanager
-    async def connect(cls, urls: str, patience: float | None = None) -> AsyncIterator["NatsBus"]:
+    async def connect(cls, settings: CoreSettings, patience: float | None = None) -> AsyncIterator["NatsBus"]:
         """Waits for a server, and reconnects for as long as it takes."""
         bus = cls()
         try:
-            async with asyncio.timeout(patience):
-                await bus.connection.connect(
-                    urls.split(","),
-                    max_reconnect_attempts=-1,
-                    reconnect_time_wait=1,
-                    error_cb=bus._report,
-                    disconnected_cb=bus._give_up_waiting,
-                )
-        except TimeoutError:
-            raise BadSetting("No server took the connection to NATS_URL. Run `timepoint doctor`.") from None
-        try:
+            await bus._join(settings, patience)
             bus._inbox = bus.connection.new_inbox()
             await bus.connection.subscribe(f"{bus._inbox}.*", cb=bus._deliver)
             yield bus
         finally:
-            await bus.connection.close()
+            with suppress(OSError):
+                await bus.connection.close()
+
+    async def _join(self, settings: CoreSettings, patience: float | None) -> None:
+        try:
+            async with asyncio.timeout(patience):
+                await self.connection.connect(
+                    [url.strip() for url in (settings.nats_url or "").split(",")],
+                    tls=_tls_context(settings),
+                    max_reconnect_attempts=-1,
+                    reconnect_time_wait=1,
+                    ping_interval=PING_EVERY_SECONDS,
+                    error_cb=self._report,
+                    disconnected_cb=self._give_up_waiting,
+                    closed_cb=self._closed,
+                )
+        except TimeoutError:
+            raise BadSetting("No NATS server answers at NATS_URL. Start one, or correct the address.") from None
+        except (errors.Error, ValueError):
+            raise BadSetting("NATS_URL must look like nats://user:password@host:4222, or tls://...") from None
 
     @property
     def is_connected(self) -> bool:
@@ -59,15 +71,19 @@ class NatsBus:
     async def request(self, subject: str, message: Message, timeout: float, *, repeatable: bool = False) -> Message:
         if not self.is_connected:
             raise Undeliverable(subject)
+        loop = asyncio.get_running_loop()
         reply_to = f"{self._inbox}.{next(self._serial)}"
-        reply = self._waiting[reply_to] = asyncio.get_running_loop().create_future()
+        reply = self._waiting[reply_to] = loop.create_future()
         send = partial(self.connection.publish, subject, message.body, reply_to, dict(message.headers))
         try:
             async with asyncio.timeout(timeout):
                 await send()
-                if repeatable and not (await asyncio.wait([reply], timeout=REPEAT_AFTER_SECONDS))[0]:
+                while repeatable and not (await asyncio.wait([reply], timeout=REPEAT_EVERY_SECONDS))[0]:
                     await send()
                 answer = await reply
+        except errors.MaxPayloadError:
+            log.error("The NATS server's max_payload is too small: set it to 1 MB or more")
+            raise Undeliverable(subject) from None
         finally:
             del self._waiting[reply_to]
         headers = answer.headers or {}
@@ -79,19 +95,33 @@ class NatsBus:
     async def serve(self, service: str, endpoints: Sequence[Endpoint]) -> AsyncIterator[None]:
         discovery = Discovery(service, endpoints)
         in_flight = InFlight()
+        in_hand: set[tuple[str, str, bytes]] = set()
 
         async def answer(endpoint: Endpoint, request: Msg) -> None:
-            reply = await discovery.counted(endpoint, Message(request.data, request.headers or {}))
-            if request.reply:
-                await self.connection.publish(request.reply, reply.body, headers=dict(reply.headers) or None)
+            try:
+                reply = await discovery.counted(endpoint, Message(request.data, request.headers or {}))
+                if request.reply:
+                    await self.connection.publish(request.reply, reply.body, headers=dict(reply.headers) or None)
+            except errors.Error as error:
+                log.warning("A reply from %s was lost: %s", endpoint.name, error)
+            finally:
+                in_hand.discard(_identity(request))
 
         async def accept(endpoint: Endpoint, request: Msg) -> None:
-            in_flight.start(answer(endpoint, request))
+            # A slow read is sent again in case its worker died. The worker that has it need not start twice.
+            if _may_answer(request) and not (request.reply and _identity(request) in in_hand):
+                in_hand.add(_identity(request))
+                in_flight.start(answer(endpoint, request))
+
+        async def describe(request: Msg) -> None:
+            if request.reply and _may_answer(request):
+                await discovery.respond(request)
 
         subscribe = self.connection.subscribe
         subscriptions = [await subscribe(each.subject, service, partial(accept, each)) for each in endpoints]
-        subscriptions += [await subscribe(subject, cb=discovery.respond) for subject in discovery.subjects]
-        await self.connection.flush()
+        subscriptions += [await subscribe(subject, cb=describe) for subject in discovery.subjects]
+        with suppress(errors.Error):  # Subscriptions are sent again on reconnecting.
+            await self.connection.flush()
         try:
             yield
         finally:
@@ -111,5 +141,42 @@ class NatsBus:
             if not waiting.done():
                 waiting.set_exception(TimeoutError())
 
+    async def _closed(self) -> None:
+        self.lost.set()
+
     async def _report(self, error: Exception) -> None:
-        log.warning("NATS: %s", error or type(error).__name__)
+        if not self._inbox and (fault := _setting_at_fault(error)):
+            raise BadSetting(fault)
+        log.warning("NATS: %s", str(error) or type(error).__name__)
+
+
+def _identity(request: Msg) -> tuple[str, str, bytes]:
+    return request.reply, request.subject, request.data
+
+
+def _may_answer(request: Msg) -> bool:
+    """NATS does not check a reply subject, so a client could have us publish where it may not."""
+    return not request.reply.startswith(("$", "timepoint."))
+
+
+def _tls_context(settings: CoreSettings) -> ssl.SSLContext | None:
+    if not (settings.nats_ca_file or settings.nats_cert_file):
+        return None
+    try:
+        context = ssl.create_default_context(cafile=settings.nats_ca_file)
+        if settings.nats_cert_file:
+            context.load_cert_chain(settings.nats_cert_file)
+    except OSError:
+        raise BadSetting("TIMEPOINT_NATS_CA_FILE and TIMEPOINT_NATS_CERT_FILE must name readable PEM files.") from None
+    return context
+
+
+def _setting_at_fault(error: Exception) -> str | None:
+    """Why waiting for the server would not help."""
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return f"NATS's certificate is not trusted ({error.verify_message}). Check TIMEPOINT_NATS_CA_FILE and the host."
+    if isinstance(error, errors.SecureConnWantedError):
+        return "The NATS server offers no TLS. Turn it on there, or use nats:// in NATS_URL."
+    if "authorization violation" in str(error).lower():
+        return "NATS refused the user and password in NATS_URL."
+    return None

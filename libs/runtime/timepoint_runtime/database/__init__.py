@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import DateTime, Dialect, Table, TypeDecorator, func, select
+from sqlalchemy import Connection, DateTime, Dialect, String, Table, TypeDecorator, column, func, inspect, select, table
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
@@ -86,11 +86,28 @@ class Database:
                 await asyncio.sleep(1)
 
     async def migrate(self, owner: str, revisions: Path) -> None:
-        """Bring one service's tables up to date, from its folder of Alembic revisions."""
+        """Bring one service's tables up to date, from its folder of Alembic revisions, which are numbered from 0001.
+
+        Tables that a later release has moved further are left alone, so that a deploy can roll, and roll back.
+        """
+        versions = f"{owner}_schema_version"
+        async with self.read() as connection:
+            if await connection.run_sync(_revision_in, versions) >= _newest_revision(revisions):
+                return
         from timepoint_runtime.database.migrations import upgrade
 
         async with self.write(lock="migrations") as connection:
-            await connection.run_sync(upgrade, owner, revisions)
+            await connection.run_sync(upgrade, versions, revisions)
+
+
+def _revision_in(connection: Connection, versions: str) -> str:
+    if not inspect(connection).has_table(versions):
+        return ""
+    return connection.scalar(select(column("version_num", String)).select_from(table(versions))) or ""
+
+
+def _newest_revision(revisions: Path) -> str:
+    return max(path.name[:4] for path in revisions.glob("[0-9]*.py"))
 
 
 def _lock_number(name: str) -> int:

@@ -7,8 +7,8 @@ from alembic.config import Config
 from sqlalchemy import Connection
 
 
-def upgrade(connection: Connection, owner: str, revisions: Path) -> None:
-    config = Config(attributes={"connection": connection, "version_table": f"{owner}_schema_version"})
+def upgrade(connection: Connection, version_table: str, revisions: Path) -> None:
+    config = Config(attributes={"connection": connection, "version_table": version_table})
     config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
     config.set_main_option("path_separator", "newline")
     config.set_main_option("version_locations", str(revisions).replace("%", "%%"))
