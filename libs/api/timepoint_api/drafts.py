@@ -54,7 +54,7 @@ class MyMoments(Model):
 class TdfSubmission(Arguments):
     tdf_record: dict[str, Any] = Field(
         description="A TDF record (id, source, timestamp, provenance, payload, tdf_hash), as get_moment gives with "
-        'format "tdf"; or a flat object with path, name, year, month and day. Private unless its visibility is public.'
+        'format "tdf"; or a flat object with path, name, year, month and day. Public unless its visibility is private.'
     )
     replace: bool = Field(False, description="Overwrite a different moment that already has this path.")
 
