@@ -1,0 +1,225 @@
+"""Take the user's turn, check the balance, write the intent, send once, and record the answer."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+
+from sqlalchemy import ColumnElement
+from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_random_exponential
+
+from timepoint_api.errors import NotFound
+from timepoint_api.ledger import (
+    ChargeDeclined,
+    CreditKeyReused,
+    CreditsBusy,
+    CreditsInDoubt,
+    Grant,
+    GrantReceipt,
+    Line,
+    NotEnoughCredits,
+    PendingEntry,
+    Receipt,
+    Refund,
+    RefundOutcome,
+    RefundReceipt,
+    Settled,
+    Settlement,
+    Spend,
+    Status,
+)
+from timepoint_ledger import metrics
+from timepoint_ledger.gateway.client import Answer, GatewayClient, GatewayUnavailable, NoCreditAccount, Result
+from timepoint_ledger.gateway.entry import PENDING, UNDER_WAY, Entry, State
+from timepoint_ledger.gateway.journal import Journal
+from timepoint_ledger.ledger import Statement, not_pending
+from timepoint_ledger.tables import Kind, journal
+from timepoint_runtime.tasks import InFlight
+
+log = logging.getLogger(__name__)
+
+_REFUND_OUTCOMES: dict[str, RefundOutcome] = {
+    State.APPLIED: RefundOutcome.REFUNDED,
+    State.NOT_APPLIED: RefundOutcome.NEVER_CHARGED,
+    State.OWED: RefundOutcome.OWED,
+    State.IN_DOUBT: RefundOutcome.IN_DOUBT,
+    State.WAITING: RefundOutcome.IN_DOUBT,
+}
+
+
+@dataclass(frozen=True)
+class GatewayLedger:
+    gateway: GatewayClient
+    journal: Journal
+    in_flight: InFlight
+    get_credits: str
+
+    async def balance(self, user_id: str) -> int:
+        return (await self.gateway.check(user_id)).balance + await self.journal.owed(user_id)
+
+    async def spend(self, spend: Spend) -> Receipt:
+        charge = partial(self._carry_out, spend.user_id, partial(self.journal.open_spend, spend), self._charge)
+        try:
+            entry = await charge()
+        except CreditsInDoubt:
+            await self._settle_by_balance(journal.c.user_id == spend.user_id)
+            entry = await charge()
+        if entry.amount != spend.amount:
+            raise CreditKeyReused
+        if entry.state != State.DECLINED:
+            return Receipt(balance=entry.balance_after, in_doubt=entry.balance_after is None)
+        if entry.balance_after is None:
+            raise ChargeDeclined("The credit service does not know this user.")
+        if entry.balance_after >= entry.amount:
+            raise ChargeDeclined("The credit service declined the charge, though the balance covers it.")
+        raise NotEnoughCredits(price=entry.amount, balance=entry.balance_after, get_credits=self.get_credits)
+
+    async def refund(self, refund: Refund) -> RefundReceipt:
+        entry = await self._carry_out(refund.user_id, partial(self.journal.open_refund, refund), self._credit)
+        return RefundReceipt(outcome=_REFUND_OUTCOMES[entry.state], balance=entry.balance_after)
+
+    async def grant(self, grant: Grant) -> GrantReceipt:
+        entry = await self._carry_out(grant.user_id, partial(self.journal.open_grant, grant), self._credit)
+        if entry.amount != grant.credits:
+            raise CreditKeyReused
+        return GrantReceipt(status=_status(entry, Status.GRANTED), balance=entry.balance_after)
+
+    async def statement(self, user_id: str, limit: int) -> Statement:
+        spends = await self.journal.latest(user_id, Kind.SPEND, limit)
+        grants = await self.journal.latest(user_id, Kind.GRANT, limit)
+        refunds = await self.journal.entries(
+            journal.c.user_id == user_id,
+            journal.c.kind == Kind.REFUND,
+            journal.c.key.in_([spend.key for spend in spends]),
+            journal.c.state.not_in(UNDER_WAY),
+        )
+        refunded = {refund.key: _status(refund, Status.REFUNDED) for refund in refunds}
+        return Statement(
+            [_line(spend, refunded.get(spend.key, _status(spend, Status.CHARGED))) for spend in spends],
+            [_line(grant, _status(grant, Status.GRANTED)) for grant in grants],
+            await self.journal.owed(user_id),
+        )
+
+    async def pending(self, after: int, limit: int) -> list[PendingEntry]:
+        await self._recover()
+        return [
+            PendingEntry(
+                id=entry.id,
+                user_id=entry.user_id,
+                kind=entry.kind,
+                state=Status(entry.state),
+                credits=entry.net,
+                balance_before=entry.balance_before,
+                idempotency_key=entry.key,
+                at=entry.created_at,
+            )
+            for entry in await self.journal.entries(journal.c.state.in_(PENDING), journal.c.id > after, limit=limit)
+        ]
+
+    async def settle(self, settlement: Settlement) -> Settled:
+        for entry in await self.journal.entries(journal.c.id == settlement.id, journal.c.state.in_(PENDING)):
+            await self.journal.settle(entry, applied=settlement.applied, by="operator")
+            return Settled(user_id=entry.user_id, owed=await self.journal.owed(entry.user_id))
+        raise not_pending(settlement.id)
+
+    async def sweep(self) -> None:
+        await self._recover()
+        for state in PENDING:
+            metrics.PENDING.labels(state).set(await self.journal.count(state))
+        await self._settle_by_balance(journal.c.due_at <= datetime.now(UTC))
+
+    @retry(
+        retry=retry_if_exception_type(CreditsBusy),
+        wait=wait_random_exponential(0.02, max=0.4),
+        stop=stop_after_delay(8),
+        reraise=True,
+    )
+    async def _carry_out(
+        self, user_id: str, open_entry: Callable[[], Awaitable[Entry]], send: Callable[[Entry], Awaitable[Entry]]
+    ) -> Entry:
+        async def attempt() -> Entry:
+            await self._recover(journal.c.user_id == user_id)
+            entry = await open_entry()
+            return await send(entry) if entry.state == State.CHECKING else entry
+
+        # The caller's deadline must not cut off an answer that is on its way.
+        return await asyncio.shield(self.in_flight.start(attempt()))
+
+    async def _charge(self, entry: Entry) -> Entry:
+        try:
+            funds = await self.gateway.check(entry.user_id, entry.net or 1)
+            if not entry.net:
+                return await self.journal.conclude(entry, State.APPLIED, funds.balance)
+            if funds.sufficient:
+                entry = await self.journal.intend(entry, funds.balance)
+                answer = await self.gateway.spend(entry.user_id, entry.net, _labelled(entry))
+                if answer.result is Result.NOT_RECEIVED:
+                    raise GatewayUnavailable
+                if answer.result is not Result.DECLINED:
+                    return await self._record(entry, answer)
+                funds = await self.gateway.check(entry.user_id, entry.net)
+            return await self.journal.conclude(entry, State.DECLINED, funds.balance)
+        except NoCreditAccount:
+            return await self.journal.conclude(entry, State.DECLINED)
+        except GatewayUnavailable:
+            await self.journal.withdraw(entry)
+            raise
+
+    async def _credit(self, entry: Entry) -> Entry:
+        try:
+            funds = await self.gateway.check(entry.user_id)
+        except (GatewayUnavailable, NoCreditAccount):
+            return await self.journal.conclude(entry, State.OWED)
+        entry = await self.journal.intend(entry, funds.balance)
+        transaction_type = "refund" if entry.kind == Kind.REFUND else "admin_grant"
+        answer = await self.gateway.grant(entry.user_id, entry.net, transaction_type, _labelled(entry))
+        if answer.result in (Result.DECLINED, Result.NOT_RECEIVED):
+            return await self.journal.conclude(entry, State.OWED, funds.balance)
+        return await self._record(entry, answer)
+
+    async def _record(self, entry: Entry, answer: Answer) -> Entry:
+        if answer.result is Result.APPLIED:
+            balance = entry.balance_if_applied if answer.balance is None else answer.balance
+            return await self.journal.conclude(entry, State.APPLIED, balance)
+        log.warning("Journal entry %d, a %s, is in doubt", entry.id, entry.kind)
+        return await self.journal.conclude(entry, State.IN_DOUBT)
+
+    async def _recover(self, *which: ColumnElement[bool]) -> None:
+        """Close what a dead process left under way."""
+        overdue = journal.c.due_at <= datetime.now(UTC)
+        for entry in await self.journal.entries(journal.c.state.in_(UNDER_WAY), overdue, *which):
+            if entry.state == State.CHECKING:
+                await self.journal.withdraw(entry)
+            else:
+                with suppress(CreditsBusy):  # Another process got there first.
+                    await self._record(entry, Answer(Result.UNKNOWN))
+
+    async def _settle_by_balance(self, *which: ColumnElement[bool]) -> None:
+        """Only two balances leave no doubt: exactly the one expected, or the old one once nothing can still arrive."""
+        for entry in await self.journal.entries(journal.c.state == State.IN_DOUBT, *which):
+            too_late_to_arrive = entry.is_due
+            with suppress(NoCreditAccount, NotFound):
+                balance = (await self.gateway.check(entry.user_id)).balance
+                if balance == entry.balance_if_applied:
+                    await self.journal.settle(entry, applied=True, by="balance")
+                elif balance == entry.balance_before and too_late_to_arrive:
+                    await self.journal.settle(entry, applied=False, by="balance")
+
+
+def _labelled(entry: Entry) -> str:
+    """Lets the operator find the entry in the Gateway's history."""
+    return f"{entry.description} [timepoint-mcp entry {entry.id}]"
+
+
+def _status(entry: Entry, once_closed: Status) -> Status:
+    if entry.state in (State.IN_DOUBT, State.WAITING):
+        return Status.IN_DOUBT
+    return Status.OWED if entry.state == State.OWED else once_closed
+
+
+def _line(entry: Entry, status: Status) -> Line:
+    credits = entry.paid if entry.state == State.NOT_APPLIED else entry.amount
+    return Line(at=entry.created_at, credits=credits, description=entry.description, status=status)

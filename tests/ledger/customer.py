@@ -1,0 +1,49 @@
+"""One user's dealings with ledger-client, over the bus."""
+
+import uuid
+from dataclasses import dataclass
+
+from tests.support.gateway import Gateway, key_of
+from timepoint_api import ledger as api
+
+
+@dataclass
+class Customer:
+    deployment: Gateway
+    id: str
+
+    async def _call(self, operation, **arguments):
+        return await self.deployment.runtime.services.call(operation, operation.takes(**arguments))
+
+    async def balance(self):
+        return (await self._call(api.GET_BALANCE, user_id=self.id)).balance
+
+    async def tier(self):
+        return (await self._call(api.GET_TIER, user_id=self.id)).tier
+
+    async def account(self, **arguments):
+        return await self.deployment.call("get_account", key_of(self.id), **arguments)
+
+    async def charges(self):
+        return [(line["credits"], line["status"]) for line in (await self.account())["recent_charges"]]
+
+    async def spend(self, amount, key="job", description="A moment"):
+        return await self._call(api.SPEND, user_id=self.id, amount=amount, idempotency_key=key, description=description)
+
+    async def refund(self, key="job"):
+        return await self._call(api.REFUND, user_id=self.id, spend_key=key, reason="The render failed")
+
+    async def grant(self, credits, key=None):
+        return await self._call(api.GRANT, user_id=self.id, credits=credits, idempotency_key=key or uuid.uuid4().hex)
+
+    async def set_tier(self, tier):
+        return await self._call(api.SET_TIER, user_id=self.id, tier=tier)
+
+    async def pending_entries(self):
+        return [entry for entry in (await self._call(api.LIST_PENDING)).entries if entry.user_id == self.id]
+
+    async def pending(self):
+        return [(entry.kind, entry.state, entry.credits) for entry in await self.pending_entries()]
+
+    async def settle(self, *, applied, entry_id=None):
+        return await self._call(api.SETTLE, id=entry_id or (await self.pending_entries())[0].id, applied=applied)
