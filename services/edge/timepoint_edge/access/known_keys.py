@@ -1,0 +1,61 @@
+"""Keys that were seen lately, so that a repeated call asks the database nothing."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime, timedelta
+
+from cachetools import TTLCache
+
+from timepoint_edge.access.client import ApiKey
+from timepoint_edge.access.keys import KeyStore
+from timepoint_runtime.tasks import every
+
+REMEMBER_SECONDS = 300
+REVOCATION_POLL_SECONDS = 1.0
+# Far longer than a key is remembered, to allow for clocks that disagree.
+_REVOCATION_WINDOW = timedelta(hours=1)
+
+
+class KnownKeys:
+    def __init__(self, store: KeyStore) -> None:
+        self._store = store
+        self._keys: TTLCache[str, ApiKey] = TTLCache(20_000, ttl=REMEMBER_SECONDS)
+        self._lookups: dict[str, asyncio.Task[ApiKey | None]] = {}
+        self._newly_used: set[str] = set()
+
+    @asynccontextmanager
+    async def kept_fresh(self) -> AsyncIterator[None]:
+        async with every(REVOCATION_POLL_SECONDS, self._forget_revoked), every(1, self._record_use):
+            yield
+
+    def remembered(self, key_hash: str) -> ApiKey | None:
+        key = self._keys.get(key_hash)
+        return key if key and key.works else None
+
+    async def look_up(self, key_hash: str) -> ApiKey | None:
+        """Requests that arrive together share one query. With the database down, this raises Unavailable."""
+        if key_hash not in self._lookups:
+            self._lookups[key_hash] = asyncio.create_task(self._load(key_hash))
+        return await asyncio.shield(self._lookups[key_hash])
+
+    async def _load(self, key_hash: str) -> ApiKey | None:
+        try:
+            key = await self._store.find(key_hash)
+        finally:
+            del self._lookups[key_hash]
+        if key is None or not key.works:
+            return None
+        self._keys[key_hash] = key
+        self._newly_used.add(key_hash)
+        return key
+
+    async def _forget_revoked(self) -> None:
+        if self._keys:
+            for key_hash in await self._store.hashes_revoked_since(datetime.now(UTC) - _REVOCATION_WINDOW):
+                self._keys.pop(key_hash, None)
+
+    async def _record_use(self) -> None:
+        used, self._newly_used = self._newly_used, set()
+        if used:
+            await self._store.mark_used(used)

@@ -1,0 +1,86 @@
+"""Sends a tool call to its worker, and accounts for it. Every transport and path comes through here."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic_core import to_json
+
+from timepoint_api.errors import Overloaded, Refusal
+from timepoint_api.scheduling.routing import destination
+from timepoint_api.schema import END_USER_ARGUMENT, MAX_END_USER_CHARACTERS
+from timepoint_api.tools import AnyTool, Service
+from timepoint_edge import metrics
+from timepoint_edge.access.client import Client
+from timepoint_edge.offers import Offer
+from timepoint_runtime import tracing
+from timepoint_runtime.services import Services
+
+RecordUsage = Callable[[Client, str, float, str | None], None]
+
+_END_USER_ID = re.compile(rf"[^\x00-\x1f\x7f]{{0,{MAX_END_USER_CHARACTERS}}}")
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    """One request: who sent it, what they are offered, and the trace that it continues."""
+
+    client: Client
+    offer: Offer
+    trace: Mapping[str, str]
+
+
+def trace_in(meta: object, headers: Mapping[str, str]) -> dict[str, str]:
+    """A message's `_meta` is nearer to the call than its HTTP headers are, so it wins."""
+    carrier = meta if isinstance(meta, dict) and "traceparent" in meta else headers
+    return {name: value for name in ("traceparent", "tracestate") if isinstance(value := carrier.get(name), str)}
+
+
+def has_valid_end_user(arguments: Mapping[str, Any]) -> bool:
+    end_user = arguments.get(END_USER_ARGUMENT)
+    return end_user is None or (isinstance(end_user, str) and _END_USER_ID.fullmatch(end_user) is not None)
+
+
+class Calls:
+    def __init__(self, services: Services, concurrency: int, record_usage: RecordUsage | None = None) -> None:
+        self._services = services
+        self._concurrency = concurrency
+        self._record_usage = record_usage
+        self._in_flight: Counter[Service] = Counter()
+
+    async def send(self, visit: Visit, tool: AnyTool, arguments: Mapping[str, Any]) -> bytes:
+        """The worker's JSON, unread. A failure raises its Refusal."""
+        began = time.perf_counter()
+        error: str | None = "abandoned"
+        try:
+            with tracing.serving(f"tools/call {tool.name}", visit.trace):
+                result = await self._forward(visit.client, tool, dict(arguments))
+            error = None
+        except Refusal as refusal:
+            error = refusal.code
+            raise
+        finally:
+            seconds = time.perf_counter() - began
+            metrics.CALLS.labels(tool.name, error or "ok").inc()
+            metrics.CALL_SECONDS.labels(tool.name).observe(seconds)
+            if self._record_usage:
+                self._record_usage(visit.client, tool.name, seconds, error)
+        return result
+
+    async def _forward(self, client: Client, tool: AnyTool, arguments: dict[str, Any]) -> bytes:
+        caller = client.caller
+        if end_user := (arguments.pop(END_USER_ARGUMENT, None) or "").strip():
+            caller = replace(caller, end_user_id=end_user)
+        operation = destination(tool, arguments)
+        # The bound is per service, so that one that hangs cannot crowd out the others.
+        if self._in_flight[operation.service] >= self._concurrency:
+            metrics.REFUSALS.labels(Overloaded.code).inc()
+            raise Overloaded(f"The {operation.service} service")
+        self._in_flight[operation.service] += 1
+        try:
+            return await self._services.send(operation, to_json(arguments), caller)
+        finally:
+            self._in_flight[operation.service] -= 1

@@ -1,0 +1,38 @@
+"""What a message asks of its sender: the scope of the tool behind it, and a token."""
+
+from collections.abc import Mapping
+from contextvars import ContextVar
+from typing import Any
+
+from timepoint_api.errors import Refusal
+from timepoint_api.tools import AnyTool, Effect
+from timepoint_edge.access.client import Client
+from timepoint_edge.calls import Visit
+from timepoint_edge.limits.limiter import Limiter
+from timepoint_edge.offers import Offer
+
+# Set by the transport once it has admitted a message, for the SDK's handlers to read.
+current_visit: ContextVar[Visit] = ContextVar("visit")
+
+_TOOL_BEHIND = {
+    "resources/read": "get_moment",
+    "completion/complete": "search_moments",
+    "prompts/get": "search_moments",
+}
+
+
+def tool_behind(offer: Offer, method: object, params: Mapping[str, Any]) -> AnyTool | None:
+    """Read from the body alone: a request may name one tool in its routing headers and call another."""
+    name = params.get("name") if method == "tools/call" else _TOOL_BEHIND.get(str(method))
+    return offer.tools.get(name) if isinstance(name, str) else None
+
+
+async def admit(limiter: Limiter, client: Client, tool: AnyTool | None) -> None:
+    if tool is None:
+        return await limiter.overhead(client)
+    try:
+        tool.admit(client.caller)
+    except Refusal:
+        await limiter.overhead(client)
+        raise
+    return await limiter.call(client, writes=tool.effect is not Effect.READS)

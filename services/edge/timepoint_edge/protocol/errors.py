@@ -1,0 +1,28 @@
+"""A refusal as a JSON-RPC error, for a message that got no tool result."""
+
+from mcp import MCPError
+from mcp.types import INVALID_PARAMS, INVALID_REQUEST, PARSE_ERROR
+
+from timepoint_api.errors import InvalidArguments, Refusal
+
+
+class BrokenJson(Refusal):
+    code = "broken_json"
+
+
+class BadRequest(Refusal):
+    code = "bad_request"
+
+
+_BY_KIND: dict[type[Refusal], int] = {
+    BrokenJson: PARSE_ERROR,
+    BadRequest: INVALID_REQUEST,
+    InvalidArguments: INVALID_PARAMS,
+}
+_UNAUTHORIZED = -32001  # What Timepoint's clients already know. Other refusals use their HTTP status as the code.
+
+
+def rpc_error(refusal: Refusal) -> MCPError:
+    """Clients show only the message, so the advice is part of it."""
+    code = _BY_KIND.get(type(refusal), _UNAUTHORIZED if refusal.status == 401 else refusal.status)
+    return MCPError(code=code, message=f"{refusal.problem} {refusal.next_step}", data=refusal.to_wire())

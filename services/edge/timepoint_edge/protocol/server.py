@@ -1,0 +1,44 @@
+"""The SDK's server, with our handlers."""
+
+from typing import Any
+
+from mcp.server import Server
+from mcp.server.caching import CacheHint
+
+from timepoint_api import __version__
+from timepoint_edge.calls import Calls
+from timepoint_edge.protocol import moments, prompts, tools
+
+SERVER_INFO = {"name": "Timepoint", "version": __version__}
+
+_HISTORY = (
+    "A graph of moments in history, linked by cause and effect. Start with search_moments, or get_timeline for a "
+    "period, and pass the paths that they return to the other tools. BCE years are negative, with no year 0. "
+)
+_CLOCKS = "Time zones, meetings and booking. Give answer_time_question the user's own words when no other tool fits. "
+_ERRORS = "An error is JSON: follow its suggestion, and call again unchanged only if it is retryable."
+
+
+def build_server(calls: Calls, *, with_history: bool) -> Server[Any]:
+    """Resources and prompts are about history, so a server without it does not claim them."""
+    history = moments.Moments(calls)
+    history_handlers: dict[str, Any] = {
+        "on_list_resources": moments.list_resources,
+        "on_list_resource_templates": moments.list_templates,
+        "on_read_resource": history.read,
+        "on_completion": history.complete,
+        "on_list_prompts": prompts.list_prompts,
+        "on_get_prompt": prompts.get_prompt,
+    }
+    server: Server[Any] = Server(
+        SERVER_INFO["name"],
+        version=SERVER_INFO["version"],
+        instructions=(_HISTORY if with_history else _CLOCKS) + _ERRORS,
+        cache_hints={"tools/list": CacheHint(ttl_ms=60_000, scope="private")},
+        get_tool_input_schema=lambda _: None,  # No tool takes an argument from a header.
+        on_list_tools=tools.list_tools,
+        on_call_tool=tools.ToolCalls(calls).call,
+        **(history_handlers if with_history else {}),
+    )
+    server.middleware.clear()  # Its spans would be named by the caller. Calls makes ours.
+    return server

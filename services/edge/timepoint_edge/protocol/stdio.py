@@ -1,0 +1,34 @@
+"""MCP on standard input and output, for one caller."""
+
+from collections.abc import Awaitable, Callable
+
+from mcp.server.context import CallNext, HandlerResult
+from mcp.server.stdio import stdio_server
+
+from timepoint_api.errors import Refusal
+from timepoint_api.tools import AnyTool
+from timepoint_edge.access.client import Client
+from timepoint_edge.calls import Calls, Visit, trace_in
+from timepoint_edge.offers import Offer
+from timepoint_edge.protocol.admission import current_visit, tool_behind
+from timepoint_edge.protocol.errors import rpc_error
+from timepoint_edge.protocol.server import build_server
+from timepoint_edge.protocol.tools import Context
+
+
+async def serve(calls: Calls, offer: Offer, client_for: Callable[[AnyTool | None], Awaitable[Client]]) -> None:
+    """Returns when the host closes standard input. `client_for` admits each message, or refuses it."""
+
+    async def admit(ctx: Context, call_next: CallNext) -> HandlerResult:
+        params = ctx.params or {}
+        try:
+            client = await client_for(tool_behind(offer, ctx.method, params))
+        except Refusal as refusal:
+            raise rpc_error(refusal) from None
+        current_visit.set(Visit(client, offer, trace_in(params.get("_meta"), {})))
+        return await call_next(ctx)
+
+    server = build_server(calls, with_history=offer.has_history)
+    server.middleware.append(admit)
+    async with stdio_server() as (reader, writer):
+        await server.run(reader, writer, server.create_initialization_options())

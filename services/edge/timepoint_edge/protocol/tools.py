@@ -1,0 +1,84 @@
+"""Lists the catalog's tools, and calls them."""
+
+import asyncio
+import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import orjson
+from mcp import MCPError, types
+from mcp.server import ServerRequestContext
+
+from timepoint_api.errors import InvalidArguments, Refusal
+from timepoint_api.schema import END_USER_ARGUMENT, MAX_END_USER_CHARACTERS, input_schema, output_schema
+from timepoint_api.tools import AnyTool, Effect
+from timepoint_edge.calls import Calls, has_valid_end_user
+from timepoint_edge.protocol.admission import current_visit
+from timepoint_edge.protocol.errors import rpc_error
+
+Context = ServerRequestContext[Any]
+
+PROGRESS_SECONDS = 3.0
+
+
+@cache
+def listing_of(tool: AnyTool) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        title=tool.title,
+        description=tool.purpose,
+        input_schema=input_schema(tool),
+        output_schema=output_schema(tool),
+        annotations=types.ToolAnnotations(
+            read_only_hint=tool.effect is Effect.READS,
+            destructive_hint=tool.effect is Effect.DESTROYS,
+            idempotent_hint=tool.effect is not Effect.ADDS,
+            open_world_hint=tool.open_world,
+        ),
+    )
+
+
+async def list_tools(_: Context, __: types.PaginatedRequestParams | None) -> types.ListToolsResult:
+    visit = current_visit.get()
+    return types.ListToolsResult(tools=[listing_of(tool) for tool in visit.offer.shown_to(visit.client.caller)])
+
+
+@dataclass(frozen=True)
+class ToolCalls:
+    calls: Calls
+
+    async def call(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        visit, arguments = current_visit.get(), params.arguments or {}
+        if (tool := visit.offer.tools.get(params.name)) is None:
+            message = f"No tool named {params.name[:80]!r} is offered here. See tools/list."
+            raise MCPError(code=types.INVALID_PARAMS, message=message, data={"code": "unknown_tool"})
+        if not has_valid_end_user(arguments):
+            rule = f"text of at most {MAX_END_USER_CHARACTERS} characters, with no control characters"
+            raise rpc_error(InvalidArguments(f"{END_USER_ARGUMENT} must be {rule}."))
+        try:
+            with _reporting_progress(context) if tool.waits else nullcontext():
+                result = await self.calls.send(visit, tool, arguments)
+        except Refusal as refusal:
+            return types.CallToolResult(content=[_text(orjson.dumps(refusal.to_wire()))], is_error=True)
+        return types.CallToolResult(content=[_text(result)], structured_content=orjson.loads(result))
+
+
+def _text(body: bytes) -> types.TextContent:
+    return types.TextContent(type="text", text=body.decode())
+
+
+@contextmanager
+def _reporting_progress(context: Context) -> Iterator[None]:
+    async def report() -> None:
+        for seconds in itertools.count(PROGRESS_SECONDS, PROGRESS_SECONDS):
+            await asyncio.sleep(PROGRESS_SECONDS)
+            await context.session.report_progress(seconds, message=f"Still working, after {seconds:.0f} s.")
+
+    reporter = asyncio.create_task(report())
+    try:
+        yield
+    finally:
+        reporter.cancel()

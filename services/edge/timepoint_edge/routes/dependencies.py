@@ -1,0 +1,46 @@
+"""What a route may ask for."""
+
+from typing import Annotated, TypeVar
+
+from fastapi import Depends, Request
+from pydantic import BaseModel, ValidationError
+
+from timepoint_api.errors import InvalidArguments, describe_faults
+from timepoint_edge.access.client import Client
+from timepoint_edge.edge import Edge
+from timepoint_edge.web.exchange import address_of
+
+Body = TypeVar("Body", bound=BaseModel)
+
+
+async def _edge(request: Request) -> Edge:
+    edge: Edge = request.app.state.edge
+    return edge
+
+
+TheEdge = Annotated[Edge, Depends(_edge)]
+
+
+async def client_of(request: Request, edge: TheEdge) -> Client:
+    client = await edge.credentials.identify(request.headers, address_of(request.scope))
+    await edge.limiter.overhead(client)
+    return client
+
+
+# The sender, who may be anonymous. The request is rate-limited, but uses up none of their tool calls.
+TheClient = Annotated[Client, Depends(client_of)]
+
+
+async def _admin(request: Request, edge: TheEdge) -> None:
+    await edge.credentials.require_admin(request.headers.get("x-admin-key"), address_of(request.scope))
+
+
+ADMIN_ONLY = Depends(_admin)
+
+
+async def read_json(request: Request, model: type[Body]) -> Body:
+    """Unlike a body parameter, this is read after the caller is checked, and whatever the Content-Type says."""
+    try:
+        return model.model_validate_json(await request.body())
+    except ValidationError as invalid:
+        raise InvalidArguments(describe_faults(invalid), "Correct the JSON body and send it again.") from None

@@ -1,0 +1,72 @@
+"""How the edge starts. Imports are made late, since stdio needs no FastAPI or Redis, nor a database without a key."""
+
+from collections.abc import AsyncIterator, Set
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from timepoint_api.caller import MACHINE_OWNER
+from timepoint_api.errors import BadCredential
+from timepoint_api.tools import AnyTool, Toolset
+from timepoint_edge.access.client import Client
+from timepoint_edge.calls import Calls
+from timepoint_edge.offers import Offer
+from timepoint_edge.settings import EdgeSettings
+from timepoint_runtime.runtime import Runtime
+from timepoint_runtime.settings import BadSetting
+
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp
+
+
+async def migrate(runtime: Runtime) -> None:
+    await runtime.database.migrate("edge", Path(__file__).parent / "migrations")
+
+
+@asynccontextmanager
+async def open_app(runtime: Runtime, toolsets: Set[Toolset]) -> AsyncIterator["ASGIApp"]:
+    from timepoint_edge.edge import Edge
+    from timepoint_edge.web.app import open_web_app
+
+    async with AsyncExitStack() as stack:
+        buckets = None
+        if redis_url := EdgeSettings.read(runtime.environment).redis_url:
+            from timepoint_edge.limits.shared_buckets import SharedBuckets
+
+            buckets = await stack.enter_async_context(SharedBuckets.connect(redis_url))
+        edge = await stack.enter_async_context(Edge.open(runtime, toolsets, buckets))
+        yield await stack.enter_async_context(open_web_app(edge))
+
+
+async def serve_stdio(runtime: Runtime, toolsets: Set[Toolset]) -> None:
+    from timepoint_edge.protocol import stdio
+
+    settings = EdgeSettings.read(runtime.environment)
+    if settings.api_key:
+        return await _serve_stdio_with_key(runtime, toolsets, settings.api_key)
+
+    async def the_owner(_: AnyTool | None) -> Client:
+        return Client(MACHINE_OWNER)
+
+    offer = Offer(frozenset(toolsets), answer_only=settings.answer_only)
+    return await stdio.serve(Calls(runtime.services, settings.edge_concurrency), offer, the_owner)
+
+
+async def _serve_stdio_with_key(runtime: Runtime, toolsets: Set[Toolset], secret: str) -> None:
+    from timepoint_edge.edge import Edge
+    from timepoint_edge.protocol import stdio
+    from timepoint_edge.protocol.admission import admit
+
+    await migrate(runtime)
+    async with Edge.open(runtime, toolsets) as edge:
+
+        async def the_key(tool: AnyTool | None) -> Client:
+            client = await edge.credentials.identify({"x-api-key": secret}, "local")
+            await admit(edge.limiter, client, tool)
+            return client
+
+        try:
+            await the_key(None)
+        except BadCredential as refusal:
+            raise BadSetting(f"TIMEPOINT_API_KEY: {refusal.problem}") from None
+        await stdio.serve(edge.calls, edge.offer, the_key)

@@ -1,0 +1,61 @@
+"""One row for each tool call, written in batches behind the calls. It holds no arguments and no address."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from sqlalchemy import delete, select
+
+from timepoint_api.errors import Unavailable
+from timepoint_edge.access.client import Client
+from timepoint_edge.tables import usage_logs
+from timepoint_runtime.database import Database
+from timepoint_runtime.tasks import InFlight, every
+
+_ROWS_AT_ONCE = 2000
+
+
+class UsageLog:
+    def __init__(self, database: Database, retention_days: int) -> None:
+        self._database = database
+        self._retention = timedelta(days=retention_days)
+        self._unwritten: deque[dict[str, Any]] = deque(maxlen=50_000)  # A long outage costs the oldest rows.
+
+    @asynccontextmanager
+    async def kept(self) -> AsyncIterator[None]:
+        writes = InFlight()  # Stopping must not cut off a batch half way.
+        async with every(1, lambda: asyncio.shield(writes.start(self._write()))), every(3600, self._prune):
+            yield
+        await writes.finish()
+        with suppress(Unavailable):
+            await self._write()
+
+    def record(self, client: Client, tool: str, seconds: float, error: str | None) -> None:
+        self._unwritten.append(
+            {
+                "timestamp": datetime.now(UTC),
+                "user_id": client.caller.user_id,
+                "api_key_id": client.key and client.key.key_id,
+                "tool_name": tool,
+                "latency_ms": round(seconds * 1000),
+                "status": "error" if error else "success",
+                "error_message": error,
+            }
+        )
+
+    async def _write(self) -> None:
+        for _ in range(0, len(self._unwritten), _ROWS_AT_ONCE):
+            async with self._database.write() as connection:
+                rows = [self._unwritten.popleft() for _ in range(min(len(self._unwritten), _ROWS_AT_ONCE))]
+                await connection.execute(usage_logs.insert(), rows)
+
+    async def _prune(self) -> None:
+        old = select(usage_logs.c.id).where(usage_logs.c.timestamp < datetime.now(UTC) - self._retention)
+        deleted = _ROWS_AT_ONCE
+        while deleted == _ROWS_AT_ONCE:
+            async with self._database.write(lock="pruning usage") as connection:
+                result = await connection.execute(delete(usage_logs).where(usage_logs.c.id.in_(old.limit(deleted))))
+            deleted = result.rowcount

@@ -1,0 +1,110 @@
+"""Every MCP request passes here. An SDK handler cannot choose an HTTP status, so 401, 403 and 429 are the gate's."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from pydantic_core import to_json
+from sse_starlette.sse import AppStatus
+
+from timepoint_api.caller import Caller, Identity
+from timepoint_api.errors import CredentialRequired, Refusal
+from timepoint_api.tools import AnyTool
+from timepoint_edge import metrics
+from timepoint_edge.calls import Visit, trace_in
+from timepoint_edge.edge import Edge
+from timepoint_edge.offers import Endpoint
+from timepoint_edge.protocol.admission import admit, current_visit, tool_behind
+from timepoint_edge.protocol.errors import rpc_error
+from timepoint_edge.protocol.server import build_server
+from timepoint_edge.web import plain_calls
+from timepoint_edge.web.exchange import Exchange, address_of
+from timepoint_edge.web.messages import as_event_stream, read_accept, read_message, read_options
+
+_ACCEPT_BOTH = (b"accept", b"application/json, text/event-stream")
+
+
+class OnlyPost(Refusal):
+    code = "method_not_allowed"
+    status = 405
+
+
+@dataclass(frozen=True)
+class Gate:
+    edge: Edge
+    managers: Mapping[tuple[bool, bool], StreamableHTTPSessionManager]  # By: offers history, streams its reply.
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, edge: Edge) -> AsyncIterator["Gate"]:
+        # Or SIGTERM would cut a streamed call off before its result.
+        AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
+        managers = {
+            (history, streams): StreamableHTTPSessionManager(
+                build_server(edge.calls, with_history=history), stateless=True, json_response=not streams
+            )
+            for history, streams in product((False, True), repeat=2)
+        }
+        async with AsyncExitStack() as stack:
+            for manager in managers.values():
+                await stack.enter_async_context(manager.run())
+            yield cls(edge, managers)
+
+    async def serve(self, exchange: Exchange, endpoint: Endpoint) -> None:
+        message: dict[str, Any] = {}
+        caller = tool = None
+        try:
+            is_post = exchange.scope["method"] == "POST"
+            message = read_message(exchange.body) if is_post else {}
+            offer, auth_required = read_options(self.edge.offer, endpoint, exchange.scope["query_string"])
+            client = await self.edge.credentials.identify(exchange.headers, address_of(exchange.scope), endpoint)
+            caller = client.caller
+            params = message["params"] if isinstance(message.get("params"), dict) else {}
+            tool = tool_behind(offer, message.get("method"), params)
+            if caller.identity is Identity.ANONYMOUS and (auth_required or self.edge.runtime.settings.require_auth):
+                raise CredentialRequired("This endpoint")
+            if not is_post:
+                raise OnlyPost("This endpoint keeps no session and opens no stream.", "POST each message.")
+            await admit(self.edge.limiter, client, tool)
+        except Refusal as refusal:
+            return await self.refuse(exchange, refusal, endpoint, message.get("id"), caller, tool)
+        visit = Visit(client, offer, trace_in(params.get("_meta"), exchange.headers))
+        return await self._answer(exchange, message, visit, tool)
+
+    async def refuse(
+        self,
+        exchange: Exchange,
+        refusal: Refusal,
+        endpoint: Endpoint,
+        request_id: object = None,
+        caller: Caller | None = None,
+        tool: AnyTool | None = None,
+    ) -> None:
+        metrics.REFUSALS.labels(refusal.code).inc()
+        refusal.next_step = self.edge.challenges.advice_for(refusal)
+        headers = self.edge.challenges.headers_for(refusal, endpoint, caller, tool)
+        if isinstance(refusal, OnlyPost):
+            headers["Allow"] = "POST"
+        reply = {
+            "jsonrpc": "2.0",
+            "id": request_id if type(request_id) in (int, str) else None,
+            "error": rpc_error(refusal).error,
+        }
+        await exchange.reply(refusal.status, to_json(reply), headers)
+
+    async def _answer(self, exchange: Exchange, message: dict[str, Any], visit: Visit, tool: AnyTool | None) -> None:
+        accepted = read_accept(exchange.headers.get("accept", ""))
+        if not accepted.json:
+            exchange.send = as_event_stream(exchange.send)
+        streams = tool is not None and tool.waits and accepted.events
+        if tool and not streams and plain_calls.is_plain_call(exchange, message):
+            return await plain_calls.answer(exchange, message, self.edge.calls, visit, tool)
+        current_visit.set(visit)
+        exchange.scope["headers"] = [
+            _ACCEPT_BOTH,
+            *(each for each in exchange.scope["headers"] if each[0] != b"accept"),
+        ]
+        return await exchange.pass_to(self.managers[visit.offer.has_history, streams].handle_request)
