@@ -1,0 +1,97 @@
+"""Whatever is asked and whatever is lost, no credit appears or vanishes."""
+
+import asyncio
+import uuid
+from contextlib import suppress
+
+import pytest
+from hypothesis import HealthCheck, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+
+from tests.ledger.customer import Customer
+from tests.standins.gateway import Fault
+from timepoint_api.errors import Refusal
+
+PRICES = {"a": 1, "b": 5, "c": 5, "d": 10, "e": 10}
+keys = st.sampled_from(sorted(PRICES))
+faults = st.sampled_from([None, Fault.REPLY_LOST, Fault.REQUEST_LOST, Fault.NOT_FOUND, Fault.DECLINES, Fault.DOWN])
+
+
+@pytest.fixture(scope="module", params=["built-in", "gateway"])
+async def deployment(request, deploy, standin):
+    return await deploy({"TIMEPOINT_SIGNUP_CREDITS": "0"} | (standin.environment if request.param == "gateway" else {}))
+
+
+class Books(RuleBasedStateMachine):
+    def __init__(self, deployment, upstream, loop):
+        super().__init__()
+        self.user, self.upstream, self.loop = Customer(deployment, uuid.uuid4().hex), upstream, loop
+        self.bought = self.run(self.user.grant(15)).balance
+        self.receipts = {}
+        self.refunded = set()
+        self.spared = {}  # What a lost spend never took. The user was served, and is not charged again.
+
+    def run(self, call, route=None, fault=None):
+        async def with_fault():
+            if fault:
+                self.upstream.fail_next(route, fault)
+            try:
+                return await call
+            finally:
+                self.upstream.recover()
+
+        return asyncio.run_coroutine_threadsafe(with_fault(), self.loop).result()
+
+    @rule(key=keys, fault=faults)
+    def spend(self, key, fault):
+        with suppress(Refusal):
+            receipt = self.run(self.user.spend(PRICES[key], key), "spend", fault)
+            assert self.receipts.setdefault(key, receipt) == receipt
+
+    @rule(key=keys, fault=faults)
+    def refund(self, key, fault):
+        self.run(self.user.refund(key), "grant", fault)
+        self.refunded.add(key)
+
+    @rule(credits=st.sampled_from([3, 20]), fault=faults)
+    def buy(self, credits, fault):
+        self.run(self.user.grant(credits), "grant", fault)
+        self.bought += credits
+
+    @rule()
+    def settle_from_the_gateways_history(self):
+        history = [
+            sent["description"]
+            for sent in self.upstream.spends + self.upstream.grants
+            if sent["user_id"] == self.user.id
+        ]
+        for entry in self.doubts():
+            applied = any(line.endswith(f"entry {entry.id}]") for line in history)
+            self.run(self.user.settle(applied=applied, entry_id=entry.id))
+            if entry.kind == "spend" and not applied:
+                self.spared[entry.idempotency_key] = entry.credits
+
+    def doubts(self):
+        return [entry for entry in self.run(self.user.pending_entries()) if entry.state == "in_doubt"]
+
+    @invariant()
+    def every_credit_is_in_the_balance_or_paid_for_something_kept(self):
+        assert self.upstream.balances[self.user.id] >= 0
+        if not self.doubts():
+            paid = sum(PRICES[key] - self.spared.get(key, 0) for key in self.receipts.keys() - self.refunded)
+            assert self.run(self.user.balance()) == self.bought - paid
+
+    def teardown(self):
+        self.settle_from_the_gateways_history()
+        self.every_credit_is_in_the_balance_or_paid_for_something_kept()
+
+
+async def test_no_credit_appears_or_vanishes(deployment, upstream):
+    loop = asyncio.get_running_loop()
+    brief = settings(
+        max_examples=8, stateful_step_count=20, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    )
+    await asyncio.to_thread(
+        run_state_machine_as_test, seed(5)(lambda: Books(deployment, upstream, loop)), settings=brief
+    )
