@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from timepoint_time.zones import FIRST_YEAR, LAST_YEAR
+from timepoint_runtime.zones import FIRST_YEAR, LAST_YEAR
 
 # Spelled out because `calendar` follows the host's locale.
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")

@@ -1,18 +1,17 @@
 """The zone of the machine that we run on, for calls that name none."""
 
-import os
 from datetime import datetime
 
-from timepoint_time import zones
+from timepoint_runtime import zones
 from timepoint_time.places.place import Place
 from timepoint_time.places.zone_names import zone_place, zones_named
 
 
-def host_place() -> Place:
+def host_place(tz_variable: str | None) -> Place:
     """Never fails: a host may call its zone `EDT`, `IST`, a Windows name, or nonsense."""
     now = datetime.now().astimezone()
     offset = zones.offset_of(now)
-    name = os.environ.get("TZ", "").removeprefix(":").rpartition("zoneinfo/")[2] or _system_name()
+    name = (tz_variable or "").removeprefix(":").rpartition("zoneinfo/")[2] or _system_name()
     # In TZ, "UTC+5" is POSIX for five hours behind, so only the C library can read it.
     named = [] if name.upper().startswith(("UTC+", "UTC-", "GMT+", "GMT-")) else zones_named(name)
     agreeing = [place for place in named if zones.offset_of(place.local(now)) == offset]

@@ -4,7 +4,7 @@ import sqlite3
 from dataclasses import dataclass
 from functools import cache
 
-from timepoint_time import zones
+from timepoint_runtime import zones
 from timepoint_time.places.names import INDEX_PATH, Standing
 from timepoint_time.places.place import Place
 

@@ -1,10 +1,10 @@
 """A place, and the two ways in which a name can fail to give one."""
 
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal, Self
 
-from timepoint_time import zones
+from timepoint_runtime import zones
 from timepoint_time.places.names import fold
 
 ID_PREFIX = "findtime:"
@@ -44,8 +44,12 @@ class Place:
         return moment.astimezone(zones.rules(self.zone))
 
     def midnight(self, day: date) -> datetime:
-        """When a local day begins, in UTC."""
-        return zones.read_wall_clock(datetime.combine(day, time()), self.zone).moment.astimezone(UTC)
+        return self.at_hour(day, 0)
+
+    def at_hour(self, day: date, hour: int) -> datetime:
+        """An hour of a local day, in UTC."""
+        wall = datetime.combine(day, time()) + timedelta(hours=hour)
+        return zones.read_wall_clock(wall, self.zone).moment.astimezone(UTC)
 
     def assuming(self, assumption: str) -> Self:
         return replace(self, assumptions=(*self.assumptions, assumption))

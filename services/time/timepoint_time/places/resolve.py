@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
-from timepoint_time import zones
+from timepoint_api.time.arguments import MOST_PLACES
+from timepoint_runtime import zones
 from timepoint_time.places import index
 from timepoint_time.places.index import Match
 from timepoint_time.places.names import Standing, fold
@@ -19,6 +20,7 @@ LONGEST_QUALIFIER = 5  # words
 ALWAYS_ASK = {"georgia", "portland", "san jose", "springfield", "victoria", "washington"}
 CONTINENTS = {"africa", "asia", "europa", "europe", "oceania"}  # each is also a small town
 
+_SEPARATOR = re.compile(r"[|;,]| and ")
 _TRIMMINGS = re.compile(r"^(?:the|city of|state of) | (?:local time|time zone|timezone|time)$")
 
 
@@ -54,6 +56,21 @@ def matches(text: str) -> list[Match]:
     if not found and (trimmed := _TRIMMINGS.sub("", key)) != key:
         return matches(trimmed.upper() if len(trimmed) == 2 else trimmed)
     return found
+
+
+def split_list(text: str) -> list[str]:
+    """Several places sent as one string. "Paris, Texas" is one place, and "Paris, Germany" one mistake."""
+    if not _SEPARATOR.search(text) or text.startswith(ID_PREFIX) or matches(text):
+        return [text]
+    if re.search("[|;]", text):
+        parts = re.split("[|;]", text)
+    else:
+        parts = [part for part in _SEPARATOR.split(text) if part.strip()]
+        found = [matches(part) for part in parts]
+        in_an_area = len(found) == 2 and found[1] and found[1][0].place.kind in ("country", "region")
+        if not all(map(is_well_known, found)) or (in_an_area and found[0][0].place.kind == "city"):
+            return [text]
+    return [part.strip() for part in parts] if len(parts) <= MOST_PLACES else [text]
 
 
 def is_well_known(found: list[Match]) -> bool:

@@ -6,7 +6,7 @@ from datetime import timedelta
 from functools import cache
 from typing import NamedTuple
 
-from timepoint_time import zones
+from timepoint_runtime import zones
 from timepoint_time.places import index
 from timepoint_time.places.names import fold
 from timepoint_time.places.place import Place
