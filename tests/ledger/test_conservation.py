@@ -7,15 +7,14 @@ from contextlib import suppress
 import pytest
 from hypothesis import HealthCheck, seed, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import Bundle, RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from tests.ledger.customer import Customer
 from tests.standins.gateway import Fault
 from timepoint_api.errors import Refusal
 
-PRICES = {"a": 1, "b": 5, "c": 5, "d": 10, "e": 10}
-keys = st.sampled_from(sorted(PRICES))
-faults = st.sampled_from([None, Fault.REPLY_LOST, Fault.REQUEST_LOST, Fault.NOT_FOUND, Fault.DECLINES, Fault.DOWN])
+prices = st.sampled_from([5, 1, 10])
+faults = st.sampled_from([None, Fault.NOT_FOUND, Fault.REPLY_LOST, Fault.REQUEST_LOST, Fault.DECLINES, Fault.DOWN])
 
 
 @pytest.fixture(scope="module", params=["built-in", "gateway"])
@@ -24,10 +23,13 @@ async def deployment(request, deploy, standin):
 
 
 class Books(RuleBasedStateMachine):
+    jobs = Bundle("jobs")
+
     def __init__(self, deployment, upstream, loop):
         super().__init__()
         self.user, self.upstream, self.loop = Customer(deployment, uuid.uuid4().hex), upstream, loop
-        self.bought = self.run(self.user.grant(15)).balance
+        self.bought = self.run(self.user.grant(40)).balance
+        self.prices = {}
         self.receipts = {}
         self.refunded = set()
         self.spared = {}  # What a lost spend never took. The user was served, and is not charged again.
@@ -43,13 +45,22 @@ class Books(RuleBasedStateMachine):
 
         return asyncio.run_coroutine_threadsafe(with_fault(), self.loop).result()
 
-    @rule(key=keys, fault=faults)
+    @rule(target=jobs, price=prices, spend_fault=faults, fails=st.booleans(), refund_fault=faults)
+    def generate(self, price, spend_fault, fails, refund_fault):
+        key = f"job-{len(self.prices)}"
+        self.prices[key] = price
+        self.spend(key, spend_fault)
+        if fails:
+            self.refund(key, refund_fault)
+        return key
+
+    @rule(key=jobs, fault=faults)
     def spend(self, key, fault):
         with suppress(Refusal):
-            receipt = self.run(self.user.spend(PRICES[key], key), "spend", fault)
+            receipt = self.run(self.user.spend(self.prices[key], key), "spend", fault)
             assert self.receipts.setdefault(key, receipt) == receipt
 
-    @rule(key=keys, fault=faults)
+    @rule(key=jobs, fault=faults)
     def refund(self, key, fault):
         self.run(self.user.refund(key), "grant", fault)
         self.refunded.add(key)
@@ -79,7 +90,7 @@ class Books(RuleBasedStateMachine):
     def every_credit_is_in_the_balance_or_paid_for_something_kept(self):
         assert self.upstream.balances[self.user.id] >= 0
         if not self.doubts():
-            paid = sum(PRICES[key] - self.spared.get(key, 0) for key in self.receipts.keys() - self.refunded)
+            paid = sum(self.prices[key] - self.spared.get(key, 0) for key in self.receipts.keys() - self.refunded)
             assert self.run(self.user.balance()) == self.bought - paid
 
     def teardown(self):
@@ -90,7 +101,7 @@ class Books(RuleBasedStateMachine):
 async def test_no_credit_appears_or_vanishes(deployment, upstream):
     loop = asyncio.get_running_loop()
     brief = settings(
-        max_examples=8, stateful_step_count=20, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+        max_examples=12, stateful_step_count=20, deadline=None, database=None, suppress_health_check=list(HealthCheck)
     )
     await asyncio.to_thread(
         run_state_machine_as_test, seed(5)(lambda: Books(deployment, upstream, loop)), settings=brief

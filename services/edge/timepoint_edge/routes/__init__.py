@@ -4,12 +4,13 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from timepoint_edge.edge import Edge
-from timepoint_edge.routes import account, failures, home, keys
+from timepoint_edge.routes import account, credits, failures, home, keys
 
 ROUTERS = (
     home.router,
     account.router,
     keys.router,
+    credits.router,
 )
 
 
