@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from timepoint_api.history.common import EdgeType
+from timepoint_api.scene import Scene
 from timepoint_graph.dates import Date, Period
 
 STARTER_PREFIX = "starter:"
@@ -66,7 +67,7 @@ class Moment:
     public: bool = True
     # Other TDF fields, as JSON values: layer, source_type, confidence, flash_timepoint_id...
     extra: dict[str, Any] = field(default_factory=dict)
-    scene: dict[str, Any] | None = None
+    scene: Scene | None = None
     # Both still find this moment: the ids that other sources give it, and the paths that it had before.
     same_as: tuple[str, ...] = ()
     former_paths: tuple[str, ...] = ()

@@ -112,7 +112,7 @@ class Resolution(Model):
 
 
 class Answer(Model):
-    stale: Omitted[bool] = Field(None, description="True when the graph is down and this is an earlier answer.")
+    stale: Omitted[str] = Field(None, description="Present when the graph is down and this is an earlier answer.")
 
 
 class Page(Answer):

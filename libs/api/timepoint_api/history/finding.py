@@ -200,12 +200,12 @@ class GraphStats(Answer):
     total_nodes: int
     total_edges: int
     date_range: YearRange
-    layer_counts: dict[str, int] = {}
-    edge_type_counts: dict[str, int] = {}
-    source_counts: dict[str, int] = {}
-    source_type_counts: dict[str, int] = {}
-    schema_version_counts: dict[str, int] = {}
-    text_model_counts: dict[str, int] = {}
+    layer_counts: dict[str, int] = Field(default_factory=dict)
+    edge_type_counts: dict[str, int] = Field(default_factory=dict)
+    source_counts: dict[str, int] = Field(default_factory=dict)
+    source_type_counts: dict[str, int] = Field(default_factory=dict)
+    schema_version_counts: dict[str, int] = Field(default_factory=dict)
+    text_model_counts: dict[str, int] = Field(default_factory=dict)
     avg_confidence: float | None = None
     nodes_with_images: int = 0
     last_updated: str | None = None

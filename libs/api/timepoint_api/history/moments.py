@@ -19,6 +19,7 @@ from timepoint_api.history.common import (
 )
 from timepoint_api.history.finding import HISTORY_READ
 from timepoint_api.model import Arguments, Model
+from timepoint_api.scene import Scene
 from timepoint_api.tools import Tool
 
 
@@ -67,9 +68,9 @@ class MomentRecord(Answer):
     latitude: Omitted[float] = None
     longitude: Omitted[float] = None
     slug: str = ""
-    figures: list[str] = []
-    aliases: list[str] = []
-    tags: list[str] = []
+    figures: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
     licence: str | None = None
     source_url: str | None = Field(None, description="Where to read more, or what to cite.")
     model_written: bool = False
@@ -78,7 +79,7 @@ class MomentRecord(Answer):
     visibility: str = "public"
     created_by: str = ""
     image_url: str | None = None
-    scene: Omitted[dict[str, Any]] = Field(None, description="A generated moment's characters and dialogue.")
+    scene: Omitted[Scene] = Field(None, description="A generated moment's characters and dialogue.")
     edges: list[MomentEdge] = Field([], description="Causes first, then effects, then other links.")
     truncated: bool = False
     note: Omitted[str] = None

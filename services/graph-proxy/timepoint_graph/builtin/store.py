@@ -1,0 +1,84 @@
+"""The built-in graph for those who fill it or copy it. These reads have no viewer: they see drafts too."""
+
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Executable, Row, func, or_, select, tuple_
+
+from timepoint_graph.builtin.rows import EVERYONE, MOMENT_COLUMNS, link_from, moment_from, moments_from
+from timepoint_graph.builtin.writer import Writer
+from timepoint_graph.dates import Period
+from timepoint_graph.graph import Listing
+from timepoint_graph.moments import Link, Moment
+from timepoint_graph.tables import handles, links, moments
+from timepoint_runtime.database import Database
+
+_PAGE = 1000
+
+
+@dataclass(frozen=True)
+class Store:
+    database: Database
+
+    async def migrate(self) -> None:
+        await self.database.migrate("graph", Path(__file__).parents[1] / "migrations")
+
+    @asynccontextmanager
+    async def writing(self) -> AsyncIterator[Writer]:
+        """All or nothing. Writers take turns, in every process."""
+        async with self.database.write(lock="graph") as connection:
+            writer = Writer(self.database, connection)
+            yield writer
+            await writer.tally.write(self.database, connection)
+
+    async def analyze(self) -> None:
+        """After many writes, so that PostgreSQL plans for the graph's new size."""
+        if self.database.is_postgres:
+            async with self.database.read() as connection:
+                await connection.exec_driver_sql(
+                    "ANALYZE graph_moments, graph_handles, graph_links, graph_counts, graph_vocabulary, graph_search"
+                )
+
+    async def rows(self, statement: Executable, parameters: dict[str, Any] | None = None) -> list[Row[Any]]:
+        async with self.database.read() as connection:
+            return [*await connection.execute(statement, parameters)]
+
+    async def find(self, names: Collection[str]) -> dict[str, Moment]:
+        """The public moment that each id, other source's id, path or former path stands for."""
+        found = select(handles.c.handle, *MOMENT_COLUMNS).join_from(handles, moments)
+        rows = await self.rows(found.where(handles.c.handle.in_(names), handles.c.audience == EVERYONE))
+        return {row.handle: moment_from(row) for row in rows}
+
+    async def beginning_in(self, periods: Collection[Period]) -> list[Moment]:
+        """The public moments that begin in any of up to a few hundred periods."""
+        spans = [moments.c.begins.between(period.first.earliest, period.last.latest) for period in periods]
+        wanted = select(*MOMENT_COLUMNS).where(moments.c.audience == EVERYONE)
+        return moments_from(await self.rows(wanted.where(or_(*spans)))) if spans else []
+
+    async def owned_by(self, owner: str, limit: int, offset: int = 0) -> Listing:
+        """Newest first, private and published."""
+        theirs = moments.c.owner == owner
+        newest = select(*MOMENT_COLUMNS).where(theirs).order_by(moments.c.number.desc())
+        [(total,)] = await self.rows(select(func.count()).where(theirs))
+        return Listing(moments_from(await self.rows(newest.limit(limit).offset(offset))), total)
+
+    async def all_moments(self, *, drafts: bool = False) -> AsyncIterator[list[Moment]]:
+        """In batches, by id."""
+        page = select(moments.c.id, *MOMENT_COLUMNS).order_by(moments.c.id).limit(_PAGE)
+        page = page if drafts else page.where(moments.c.audience == EVERYONE)
+        last = ""
+        while rows := await self.rows(page.where(moments.c.id > last)):
+            yield moments_from(rows)
+            last = rows[-1].id
+
+    async def all_links(self, *, drafts: bool = False) -> AsyncIterator[list[Link]]:
+        """In batches, by source."""
+        page = select(links).order_by(*links.primary_key).limit(_PAGE)
+        page = page if drafts else page.where(links.c.audience == EVERYONE)
+        last = ("", "", "")
+        while rows := await self.rows(page.where(tuple_(*links.primary_key) > last)):
+            yield [*map(link_from, rows)]
+            last = (rows[-1].source, rows[-1].target, rows[-1].type)

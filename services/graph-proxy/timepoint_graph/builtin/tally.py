@@ -1,0 +1,83 @@
+"""The counts that writes keep, so that stats, browsing and spelling never read the whole graph."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from sqlalchemy import Table, bindparam, delete, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from timepoint_graph.builtin.rows import EVERYONE, audience_of
+from timepoint_graph.moments import Link, Moment
+from timepoint_graph.search.profile import words_of
+from timepoint_graph.search.words import sound, stem
+from timepoint_graph.tables import counts, moments, vocabulary
+from timepoint_runtime.database import Database
+
+COUNTED_DEPTH = 3  # Years, months and days. The kind of such a count is the path above it, such as "/1914".
+CONFIDENCE_UNITS = 1_000_000
+
+
+class Tally:
+    """The changes of one write, gathered so that each count is touched once."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[tuple[str, str, str]] = Counter()
+        self._words: Counter[tuple[str, str]] = Counter()
+        self._links: Counter[str] = Counter()
+
+    def moment(self, moment: Moment, change: int) -> None:
+        audience = audience_of(moment)
+        for kind, key, amount in _counted(moment):
+            self._counts[kind, key[:200], audience] += change * amount
+        for word in words_of(moment):
+            self._words[word, audience] += change
+
+    def link(self, link: Link, audience: str, change: int) -> None:
+        self._counts["edge_type", link.type.value, audience] += change
+        if audience == EVERYONE:
+            self._links.update({link.source: change, link.target: change})
+
+    async def write(self, database: Database, connection: AsyncConnection) -> None:
+        counted = [
+            {"kind": kind, "key": key, "audience": audience, "count": change}
+            for (kind, key, audience), change in self._counts.items()
+            if change
+        ]
+        used = [
+            {"word": word, "audience": audience, "stem": stem(word), "sound": sound(word), "count": change}
+            for (word, audience), change in self._words.items()
+            if change
+        ]
+        await _add(database, connection, counts, counted)
+        await _add(database, connection, vocabulary, used)
+        if linked := [{"end": end, "change": change} for end, change in self._links.items() if change]:
+            recount = update(moments).values(link_count=moments.c.link_count + bindparam("change"))
+            await connection.execute(recount.where(moments.c.id == bindparam("end")), linked)
+
+
+async def _add(database: Database, connection: AsyncConnection, table: Table, rows: list[dict[str, Any]]) -> None:
+    if rows:
+        insert = database.insert(table)
+        total = {"count": table.c["count"] + insert.excluded["count"]}
+        await connection.execute(insert.on_conflict_do_update(index_elements=[*table.primary_key], set_=total), rows)
+    if lowered := [row for row in rows if row["count"] < 0]:
+        same_key = (column == bindparam(column.name) for column in table.primary_key)
+        await connection.execute(delete(table).where(table.c["count"] == 0, *same_key), lowered)
+
+
+def _counted(moment: Moment) -> Iterator[tuple[str, str, int]]:
+    yield "total", "moments", 1
+    yield "total", "images", bool(moment.image_url)
+    yield "layer", str(moment.layer), 1
+    yield "source", moment.source.name, 1
+    yield "source_type", moment.source_type, 1
+    for kind in ("schema_version", "text_model"):
+        if moment.extra.get(kind):
+            yield kind, str(moment.extra[kind]), 1
+    if isinstance(confidence := moment.extra.get("confidence"), int | float) and 0 <= confidence <= 1:
+        yield "total", "rated", 1
+        yield "total", "confidence", round(confidence * CONFIDENCE_UNITS)
+    segments = moment.path.split("/")[1:]
+    for depth, segment in enumerate(segments[:COUNTED_DEPTH]):
+        yield "/" + "/".join(segments[:depth]), segment, 1

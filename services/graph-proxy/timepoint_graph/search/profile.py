@@ -1,0 +1,53 @@
+"""A moment as search sees it: its words, and how much each says about it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from timepoint_graph.moments import Moment, Place
+from timepoint_graph.search.lexicon import wider_names
+from timepoint_graph.search.words import stem, stems, words
+
+NAME, FIGURE, PLACE, TAG, MENTION = 1.0, 0.85, 0.75, 0.65, 0.5
+_LONGEST_TEXT = 2000
+
+
+@dataclass(frozen=True)
+class Profile:
+    names: tuple[frozenset[str], ...]
+    strengths: Mapping[str, float]  # By stem.
+    place: frozenset[str]
+
+
+def profile_of(moment: Moment) -> Profile:
+    return _profile(_names(moment), moment.figures, moment.place, moment.tags, moment.summary[:_LONGEST_TEXT])
+
+
+def words_of(moment: Moment) -> set[str]:
+    texts = _texts(_names(moment), moment.figures, moment.place, moment.tags, moment.summary[:_LONGEST_TEXT])
+    return {word for text in texts.values() for word in words(text)}
+
+
+def is_in(moment: Moment, place: str) -> bool:
+    return stems(place) <= profile_of(moment).place
+
+
+def _names(moment: Moment) -> tuple[str, ...]:
+    # Only a starter moment's slug is worded apart from its name.
+    return (moment.name, *moment.aliases, *([moment.slug] if moment.is_starter else []))
+
+
+def _texts(
+    names: tuple[str, ...], figures: tuple[str, ...], place: Place, tags: tuple[str, ...], summary: str
+) -> dict[float, str]:
+    fields = {MENTION: [summary], TAG: tags, PLACE: [str(place), *wider_names(place)], FIGURE: figures, NAME: names}
+    return {strength: " and ".join(texts) for strength, texts in fields.items()}
+
+
+@lru_cache(maxsize=2000)
+def _profile(
+    names: tuple[str, ...], figures: tuple[str, ...], place: Place, tags: tuple[str, ...], summary: str
+) -> Profile:
+    texts = _texts(names, figures, place, tags, summary)
+    strengths = {stem(word): strength for strength, text in texts.items() for word in words(text)}
+    return Profile(tuple(filter(None, map(stems, names))), strengths, stems(texts[PLACE]))

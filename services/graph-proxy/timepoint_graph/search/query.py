@@ -1,0 +1,107 @@
+"""Reads what an agent sends: which words matter, and which of them are a date."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from timepoint_graph.dates import MONTHS, BadDate, Period, years_after
+from timepoint_graph.search.words import stem, stems, words
+from timepoint_graph.typed_dates import read_date, read_day_of_year, tidy
+
+_MOST_WORDS = 16
+_LONGEST_DATE = 9  # Words.
+_LATEST_LIKELY_YEAR = 2100
+_ASKING = frozenset(
+    words("""
+    what whats why how tell me my we you please can could would should will want need know like find show list give
+    explain describe search look information info details detail anything something everything all any some happen
+    happens happened happening occur occurred event events moment moments history historical famous important major
+    main key notable significant cause caused causes reason reasons consequences effects led lead year date time
+    around circa exactly really actually get got going go went ever many much if not no also called known
+    """)
+)
+_DECADES = ("twenties", "thirties", "forties", "fifties", "sixties", "seventies", "eighties", "nineties")
+
+
+@dataclass(frozen=True)
+class Term:
+    word: str
+    weight: float = 1.0
+    corrected: str | None = None
+    # Other stems that may be meant, each with how likely that is, from 0 to 1.
+    guesses: Mapping[str, float] = field(default_factory=dict)
+    is_rare: bool = True
+
+    @property
+    def stems(self) -> frozenset[str]:
+        """A moment that has one of these has the term."""
+        return frozenset({stem(self.word), stem(self.corrected or self.word)})
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    terms: tuple[Term, ...] = ()
+    period: Period | None = None
+    day: tuple[int, int] | None = None  # A month and a day, in any year.
+    # The date's own words. They may be part of a name instead: "War of 1812", "Long March 1934".
+    date_stems: frozenset[str] = frozenset()
+
+    @property
+    def when(self) -> str | None:
+        if self.day:
+            return f"{self.day[1]} {MONTHS[self.day[0] - 1]}"
+        return str(self.period) if self.period else None
+
+
+def read_query(text: str) -> Query:
+    plain = tidy(re.sub(r"\btook place\b|\btake place\b", " ", text, flags=re.IGNORECASE))
+    tokens = [token for piece in re.split(r'[\s?!;()"]+', plain) if (token := piece.strip(".:'"))][:80]
+    query, rest = _without_date(Query(text), tokens)
+    said = words(" ".join(rest))
+    meant = [word for word in said if word not in _ASKING] or ([] if query.when else said)
+    distinct = {stem(word): word for word in meant}
+    return replace(query, terms=tuple(map(Term, distinct.values()))[:_MOST_WORDS])
+
+
+def _without_date(query: Query, tokens: list[str]) -> tuple[Query, list[str]]:
+    """Takes out the longest run of words that is a date."""
+    for length in range(min(_LONGEST_DATE, len(tokens)), 0, -1):
+        for first in reversed(range(len(tokens) - length + 1)):
+            phrase = " ".join(tokens[first : first + length])
+            if not re.search(r"\d|century|ties$", phrase):
+                continue
+            before = tokens[first - 1] if first else ""
+            period, day = _period(phrase, before), _day(phrase)
+            if period or day:
+                dated = replace(query, period=period, day=None if period else day, date_stems=stems(phrase))
+                return dated, tokens[: first - (before == "since")] + tokens[first + length :]
+    return query, tokens
+
+
+def _period(phrase: str, before: str) -> Period | None:
+    if phrase in _DECADES:
+        phrase = f"19{_DECADES.index(phrase) + 2}0s"
+    phrase = re.sub(r"^([2-9]0)'?s$", r"19\1s", phrase)
+    try:
+        period = read_date(phrase, "mdy" if re.match(r"(0?\d|1[0-2])/", phrase) else None)
+    except BadDate:
+        return None
+    is_plainly_a_date = re.search(r"\b(bc|ad|century)\b|^-", phrase) or before in ("in", "year")
+    if not is_plainly_a_date and not 100 <= period.first.year <= period.last.year <= _LATEST_LIKELY_YEAR:
+        return None  # Apollo 11, 9/11, 10000 ships
+    if period.first.approximate:
+        return Period.of_years(years_after(period.first.year, -5), years_after(period.last.year, 5))
+    if before == "before":
+        return Period.of_years(None, years_after(period.first.year, -1))
+    if before in ("after", "since"):
+        return Period.of_years(years_after(period.last.year, before == "after"), None)
+    return period
+
+
+def _day(phrase: str) -> tuple[int, int] | None:
+    with suppress(BadDate):
+        if not re.search(r"\d{3}|\d\D+\d", phrase):
+            return read_day_of_year(phrase)
+    return None

@@ -1,0 +1,93 @@
+"""Scores moments for a query. Pure functions, so that every graph ranks alike."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from timepoint_graph.dates import Period
+from timepoint_graph.moments import Moment
+from timepoint_graph.search.profile import Profile, profile_of
+from timepoint_graph.search.query import Query, Term
+
+_WELL_LINKED = 15
+_DATE_WEIGHT = 5.0
+_ENOUGH, _ENOUGH_OF_MANY_WORDS = 0.4, 0.3  # Shares of the query.
+_WITHIN_REACH = 0.6  # Of the best score.
+
+
+@dataclass(frozen=True)
+class Ranked:
+    moment: Moment
+    score: float
+    coverage: float  # The share of the query that the moment matches.
+    name_fit: float  # 1 when the query is one of its names.
+    unmatched: tuple[str, ...]
+
+
+def rank(query: Query, candidates: Iterable[Moment]) -> list[Ranked]:
+    scored = [score(query, moment) for moment in candidates]
+    return sorted(scored, key=lambda ranked: (-ranked.score, ranked.moment.date.earliest, ranked.moment.id))
+
+
+def worth_listing(query: Query, partial: Sequence[Ranked], best_complete: Ranked | None) -> list[Ranked]:
+    """A moment that lacks part of the query is listed only if it fits better than all that have the whole."""
+    enough = _ENOUGH if len(query.terms) < 4 else _ENOUGH_OF_MANY_WORDS
+    fitting = [ranked for ranked in partial if ranked.coverage >= enough]
+    if best_complete:
+        return [ranked for ranked in fitting if ranked.score > best_complete.score]
+    return [ranked for ranked in fitting if ranked.score >= _WITHIN_REACH * fitting[0].score]
+
+
+def score(query: Query, moment: Moment) -> Ranked:
+    profile = profile_of(moment)
+    parts = [(term.word, term.weight, *_word_fit(term, profile)) for term in query.terms]
+    if query.when:
+        parts.append((query.when, _DATE_WEIGHT, *_date_fit(query, moment, profile)))
+    whole = sum(weight for _, weight, _, _ in parts) or 1
+    coverage = sum(weight * found for _, weight, found, _ in parts) / whole
+    strength = sum(weight * found * how for _, weight, found, how in parts) / whole / (coverage or 1)
+    name_fit = max((_name_fit(query, name) for name in profile.names), default=0)
+    fit = coverage**1.5 * (0.45 * strength + 0.25 * name_fit + 0.3 * prominence(moment))
+    return Ranked(moment, fit, coverage, name_fit, tuple(part for part, _, found, _ in parts if found < 0.75))
+
+
+def prominence(moment: Moment) -> float:
+    """From 0 to 1. The starter graph holds only what history books do, and a moment that matters has many links."""
+    linked = min(1, math.log1p(moment.link_count + len(moment.aliases)) / math.log1p(_WELL_LINKED))
+    return 0.55 * moment.is_starter + 0.45 * linked
+
+
+def _word_fit(term: Term, profile: Profile) -> tuple[float, float]:
+    """How surely the moment has the word, and how much the field that holds it says."""
+    likelihoods = {**term.guesses, **dict.fromkeys(term.stems, 1.0)}
+    found = [(likelihoods[stem], profile.strengths[stem]) for stem in likelihoods.keys() & profile.strengths.keys()]
+    return max(found, key=lambda fit: fit[0] ** 2 * fit[1], default=(0, 0))
+
+
+def _date_fit(query: Query, moment: Moment, profile: Profile) -> tuple[float, float]:
+    if query.day == (moment.date.month, moment.date.day) or (query.period and query.period.holds(moment.date)):
+        return 1, 1
+    if any(query.date_stems <= name for name in profile.names):
+        return 1, 1
+    if query.period and query.period.overlaps(moment.period):
+        return 1, 0.3
+    if query.date_stems <= profile.strengths.keys():
+        return 0.75, 0.5
+    if query.period and Period.of_years(query.period.first.year - 1, query.period.last.year + 1).holds(moment.date):
+        return 0.6, 0.5
+    return 0, 0
+
+
+def _name_fit(query: Query, name: frozenset[str]) -> float:
+    """The share of the query that is in the name, times the share of the name that is in the query."""
+    said = set(query.date_stems & name)
+    weight_in_name = 0.0
+    for term in query.terms:
+        if found := term.stems & name:
+            weight_in_name += term.weight
+        elif found := term.guesses.keys() & name:
+            weight_in_name += term.weight * max(term.guesses[stem] for stem in found)
+        said |= found
+    if not query.terms:
+        return float(said == name)
+    return weight_in_name / sum(term.weight for term in query.terms) * len(said) / len(name)

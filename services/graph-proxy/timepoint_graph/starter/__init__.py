@@ -1,0 +1,1 @@
+"""The starter graph: model-written moments and causal links, in the TOML files of `moments/`."""
