@@ -112,7 +112,7 @@ _REVERSE_OF = {
 _FORWARD_OF = {reverse: forward for forward, reverse in _REVERSE_OF.items()}
 
 # The types that a link has once it is `forward`, and those of them whose source comes first in time.
-FORWARD_TYPES = frozenset(EdgeType) - _FORWARD_OF.keys()
+FORWARD_TYPES = frozenset(EdgeType).difference(_FORWARD_OF)
 ARROWS_OF_TIME = frozenset({EdgeType.CAUSES, EdgeType.INFLUENCES, EdgeType.PRECEDES})
 
 
