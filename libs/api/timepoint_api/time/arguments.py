@@ -76,12 +76,20 @@ class SnapshotQuery(TimeArguments):
     country_codes: CountryCodes = Field([], description=_HINTS)
     include_transitions: bool = Field(False, description="Add each place's last and next clock change.")
 
+    @property
+    def has_places(self) -> bool:
+        return bool(self.query or any(self.locations))
+
 
 class OnePlace(TimeArguments):
     city: Text | None = Field(None, description="A city, such as 'Paris, Texas'.")
     query: Text | None = Field(None, description=_PLACE)
     timezone: Text | None = Field(None, description="An IANA zone. With no place at all, the server's zone is used.")
     country_code: CountryCode | None = Field(None, description=_HINT)
+
+    @property
+    def has_places(self) -> bool:
+        return bool(self.city or self.query or self.timezone)
 
 
 class Paging(TimeArguments):
@@ -139,7 +147,7 @@ class Hours(TimeArguments):
 
 
 class MeetingSearch(Attendees):
-    date: Text | None = Field(None, description=f"{_DAY} Default: the first good day in the coming week.")
+    date: Text | None = Field(None, description=f"{_DAY} Default: the first good day from today.")
 
 
 class Proposal(Hours, Attendees):

@@ -33,6 +33,14 @@ class AmbiguousLocation(TimeRefusal):
     code = "ambiguous_location"
     status = 400
 
+    def __init__(self, query: str | None, candidates: list[Any]) -> None:
+        super().__init__(
+            f"{query or 'The name'} fits more than one place.",
+            "Ask the user which is meant, then call again with that candidate's suggestedQuery.",
+            query=query,
+            candidates=candidates,
+        )
+
 
 class LowConfidence(TimeRefusal):
     code = "low_confidence"

@@ -1,14 +1,17 @@
 """Picking slots: the best few, and a rotation that shares out the bad hours."""
 
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
+from datetime import date, datetime, timedelta
 from itertools import combinations
 from statistics import fmean
 
-from timepoint_time.meetings.scoring import Slot
+from timepoint_time.meetings.scoring import Meeting, Slot, WorkingHours
+from timepoint_time.places.place import Place
 
 MOST_OPTIONS = 3
 MOST_TURNS = 3
+DAYS_SEARCHED = 14
+_NEARLY = 5  # points of score not worth waiting another day for
 _APART = timedelta(hours=1)
 
 
@@ -21,6 +24,30 @@ def best_slots(slots: Iterable[Slot]) -> list[Slot]:
         if len(chosen) == MOST_OPTIONS:
             break
     return chosen
+
+
+def first_good_day(meeting: Meeting, home: Place, first: date, earliest: datetime) -> tuple[date, list[Slot]]:
+    """The first day, with its best slots, that no day off spoils and whose best hours are still to come."""
+    tried = []
+    for day in (first + timedelta(days=n) for n in range(DAYS_SEARCHED)):
+        slots = meeting.slots_on(day, home)
+        if best := best_slots(slot for slot in slots if slot.start >= earliest):
+            if best[0].score >= max(slot.score_on_a_working_day for slot in slots) - _NEARLY:
+                return day, best
+            tried.append((day, best))
+    return max(tried, key=lambda pair: pair[1][0].score)
+
+
+def shared_window(places: Sequence[Place], day: date, hours: WorkingHours) -> tuple[datetime, datetime] | None:
+    """The part of the first place's working day in which all are at work, whatever their own date."""
+    start, end = hours.on(day, places[0])
+    for place in places[1:]:
+        their_days = (hours.on(place.local(moment).date(), place) for moment in (start, end))
+        shared = [(max(start, opens), min(end, closes)) for opens, closes in their_days]
+        start, end = max(shared, key=lambda window: window[1] - window[0])
+        if start >= end:
+            return None
+    return start, end
 
 
 def average_costs(turns: Sequence[Slot]) -> list[float]:

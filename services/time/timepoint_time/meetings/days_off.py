@@ -13,11 +13,31 @@ WEEKEND = "the weekend"
 _SATURDAY = 5
 # Where most holidays are set by region: GeoNames' code, and the holidays library's.
 _SUBDIVISIONS = {
-    "AU.01": "ACT", "AU.02": "NSW", "AU.03": "NT", "AU.04": "QLD", "AU.05": "SA",
-    "AU.06": "TAS", "AU.07": "VIC", "AU.08": "WA",
-    "CA.01": "AB", "CA.02": "BC", "CA.03": "MB", "CA.04": "NB", "CA.05": "NL", "CA.07": "NS",
-    "CA.08": "ON", "CA.09": "PE", "CA.10": "QC", "CA.11": "SK", "CA.12": "YT", "CA.13": "NT",
-    "CA.14": "NU", "GB.ENG": "ENG", "GB.NIR": "NIR", "GB.SCT": "SCT", "GB.WLS": "WLS",
+    "AU.01": "ACT",
+    "AU.02": "NSW",
+    "AU.03": "NT",
+    "AU.04": "QLD",
+    "AU.05": "SA",
+    "AU.06": "TAS",
+    "AU.07": "VIC",
+    "AU.08": "WA",
+    "CA.01": "AB",
+    "CA.02": "BC",
+    "CA.03": "MB",
+    "CA.04": "NB",
+    "CA.05": "NL",
+    "CA.07": "NS",
+    "CA.08": "ON",
+    "CA.09": "PE",
+    "CA.10": "QC",
+    "CA.11": "SK",
+    "CA.12": "YT",
+    "CA.13": "NT",
+    "CA.14": "NU",
+    "GB.ENG": "ENG",
+    "GB.NIR": "NIR",
+    "GB.SCT": "SCT",
+    "GB.WLS": "WLS",
 }
 
 

@@ -32,6 +32,10 @@ class WorkingHours:
     def __str__(self) -> str:
         return f"{self.first:02}:00 to {self.last + 1:02}:00"
 
+    def on(self, day: date, place: Place) -> tuple[datetime, datetime]:
+        """When work starts and ends there that day, in UTC."""
+        return place.at_hour(day, self.first), place.at_hour(day, self.first + self.length)
+
     def judge(self, hour: float) -> tuple[int, State]:
         worked = (hour - self.first) % 24
         if worked < self.length:
@@ -53,6 +57,7 @@ class Burden:
     end: datetime
     hour_cost: int
     hour_state: State
+    state_at_start: State
     day_off: str | None
 
     @property
@@ -71,9 +76,11 @@ class Slot:
 
     @cached_property
     def score(self) -> int:
-        """The worst cost counts as much as the mean, so that a majority cannot outvote it."""
-        costs = [burden.cost for burden in self.burdens]
-        return round(MOST_COST - (max(costs) + fmean(costs)) / 2)
+        return _score([burden.cost for burden in self.burdens])
+
+    @property
+    def score_on_a_working_day(self) -> int:
+        return _score([burden.hour_cost for burden in self.burdens])
 
     @property
     def verdict(self) -> Verdict:
@@ -97,6 +104,11 @@ class Slot:
         return -self.score, sum(hours**2 for hours in from_noon)
 
 
+def _score(costs: list[int]) -> int:
+    """The worst cost counts as much as the mean, so that a majority cannot outvote it."""
+    return round(MOST_COST - (max(costs) + fmean(costs)) / 2)
+
+
 @dataclass(frozen=True)
 class Meeting:
     places: tuple[Place, ...]
@@ -116,6 +128,6 @@ class Meeting:
 
     def _burden(self, place: Place, samples: list[datetime]) -> Burden:
         clocks = [place.local(sample) for sample in samples]
-        cost, state = max(self.hours.judge(clock.hour + clock.minute / 60) for clock in clocks)
+        judged = [self.hours.judge(clock.hour + clock.minute / 60) for clock in clocks]
         end = place.local(samples[0] + self.duration)
-        return Burden(place, clocks[0], end, cost, state, day_off(place, clocks[0].date()))
+        return Burden(place, clocks[0], end, *max(judged), judged[0][1], day_off(place, clocks[0].date()))

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import NamedTuple
 
@@ -78,6 +78,7 @@ CLOCKS = (
     Clock("Anywhere on Earth", "Etc/GMT+12", "AOE"),
 )
 _NAMED_AFTER_PLACES = {"moscow", "brasilia", "alaska", "hawaii", "newfoundland"}
+_SUMMER = {"BST", "CEST", "CLST", "EEST", "MESZ", "WEST"}
 _SEASONAL = re.compile(r"(?:[ECMPAN]|AK|A[EC]|NZ)[SD]T|[WCE]ES?T|BST|IST|IDT")
 _SEASON_WORDS = re.compile(r"(?: (?:standard|daylight(?: savings?)?|summer))?(?: time)?$")
 _OFFSET = re.compile(r"(?:utc|gmt)?\s*([-+\u2212\u2013])\s*(\d{1,2})(?::?([0-5]\d)|(\.(?:5|25|75)))?", re.IGNORECASE)
@@ -144,13 +145,26 @@ def _by_offset(text: str) -> list[Place]:
 def _by_abbreviation(text: str) -> list[Place]:
     letters = fold(text).upper()
     seasonal = letters if _SEASONAL.fullmatch(letters) else None
-    places = [replace(_clock_place(clock), seasonal_name=seasonal) for clock in _clocks_abbreviated().get(letters, [])]
+    places = [
+        replace(_clock_place(clock), seasonal_name=seasonal, stands_for=_spelled_out(letters, clock))
+        for clock in _clocks_abbreviated().get(letters, [])
+    ]
     if letters == "GMT":
         return [places[0].assuming("GMT is UTC+00:00 all year; London leaves it in summer.")]
     return [
         place.assuming(f"{letters} was read as {place.name} ({place.zone}).") if place.zone != "UTC" else place
         for place in places
     ]
+
+
+def _spelled_out(letters: str, clock: Clock) -> str:
+    season = "Summer" if letters in _SUMMER else {"ST": "Standard", "DT": "Daylight"}.get(letters[-2:])
+    name = clock.name.replace("Time", f"{season} Time") if season else clock.name
+    year = datetime.now(UTC).year
+    seasons = [datetime(year, month, 15, tzinfo=zones.rules(clock.zone)) for month in (1, 7)]
+    meant = [moment for moment in seasons if moment.tzname() == letters] or seasons
+    offsets = sorted({zones.offset_of(moment) for moment in meant})
+    return f"{name} ({' or '.join(f'UTC{zones.offset_text(offset)}' for offset in offsets)})"
 
 
 def _by_id(text: str) -> list[Place]:

@@ -1,0 +1,1 @@
+"""The built-in engine: one plain function for each tool."""

@@ -1,0 +1,173 @@
+"""The tools that read clocks: the time now, conversions and clock changes."""
+
+from datetime import datetime, timedelta
+
+from timepoint_api.time.arguments import Conversion, CurrentTimeQuery, DstQuery, OnePlace, SnapshotQuery
+from timepoint_runtime import zones
+from timepoint_time.engine import describe, unclear
+from timepoint_time.engine.describe import Json
+from timepoint_time.engine.inquiry import Inquiry, paired
+from timepoint_time.places.place import AmbiguousPlace, Place, UnclearPlace
+
+
+def current_time(inquiry: Inquiry, query: CurrentTimeQuery) -> Json:
+    try:
+        place = _one_place(inquiry, query)
+    except AmbiguousPlace as ambiguous:
+        return unclear.ambiguity(ambiguous, inquiry.now, query.candidate_limit, query.candidate_offset)
+    return {"shape": "current_time.v2", "summary": _time_there(place, inquiry.now), **clock_of(inquiry, place)}
+
+
+def clock_of(inquiry: Inquiry, place: Place) -> Json:
+    inquiry.note_season(inquiry.now, place)
+    return {
+        "location": describe.location(place),
+        "currentTime": describe.local_time(place, inquiry.now),
+        "timezone": describe.timezone(place, inquiry.now),
+    }
+
+
+def snapshot(inquiry: Inquiry, query: SnapshotQuery) -> Json:
+    names = query.locations if any(query.locations) else [query.query or ""]
+    asked = paired(names, query.country_codes) or [("", None)]
+    places: list[Place] = []
+    entries = []
+    for name, country in asked:
+        try:
+            places.append(inquiry.place(name, country or query.country_code))
+        except UnclearPlace as doubt:
+            entries.append(_unclear_entry(doubt, inquiry.now))
+        else:
+            entries.append(_entry(inquiry, name, places[-1], places[0], query.include_transitions))
+    statuses = [entry["status"] for entry in entries]
+    sentences = [_time_there(place, inquiry.now) for place in places]
+    sentences += [_difference(place, places[0], inquiry.now) for place in places[1:]]
+    sentences += [entry["resolutionReason"] for entry in entries if entry["status"] != "resolved"]
+    return {
+        "shape": "time_snapshot.v2",
+        "summary": " ".join(sentences),
+        "resolved": len(places) == len(entries),
+        "ambiguous": "ambiguous" in statuses,
+        "partial": 0 < len(places) < len(entries),
+        "resolvedCount": len(places),
+        "ambiguousCount": statuses.count("ambiguous"),
+        "notFoundCount": statuses.count("not_found"),
+        "locations": entries,
+    }
+
+
+def dst_schedule(inquiry: Inquiry, query: DstQuery) -> Json:
+    place = _one_place(inquiry, query)
+    at = inquiry.instant(query.at, place) if query.at else inquiry.now
+    year = query.year or place.local(at).year
+    changes = [describe.clock_change(place, change) for change in zones.clock_changes(place.zone, year)]
+    # One change alone may be a move to a new standard time; a season has a way in and a way out.
+    observes = any(zones.on_summer_time(place.zone, moment) for moment in _either_side_of_changes(place, year))
+    active = zones.on_summer_time(place.zone, at)
+    nearest = _nearest_changes(place, at)
+    now = describe.timezone(place, at)
+    sentences = [
+        f"{place.label} {'observes' if observes else 'does not observe'} daylight saving time in {year}.",
+        *(change["description"] for change in changes),
+        f"On {describe.day_text(place.local(at))} it is on {'daylight saving' if active else 'standard'} time "
+        f"({now['abbreviation']}, UTC{now['utcOffset']}).",
+    ]
+    if (coming := nearest["nextTransition"]) and not query.year:
+        sentences.append(f"Next change: {coming['description']}")
+    return {
+        "shape": "dst_schedule.v2",
+        "summary": " ".join(sentences),
+        "match": {"iana": place.zone},
+        "location": describe.location(place),
+        "at": describe.local_time(place, at),
+        "timezone": now,
+        "dst": {
+            "observesDST": observes,
+            "isDST": active,
+            "currentAbbreviation": now["abbreviation"],
+            "year": year,
+            "transitions": changes,
+            **nearest,
+        },
+    }
+
+
+def convert(inquiry: Inquiry, conversion: Conversion) -> Json:
+    source = inquiry.place(conversion.source, conversion.from_country_code)
+    targets = inquiry.places(conversion.to, conversion.to_country_codes)
+    reading = inquiry.reading(conversion.time, conversion.date, source)
+    moment = reading.moment
+    inquiry.note_season(moment, source, *targets)
+    there = describe.listing(describe.moment_text(target, moment) for target in targets)
+    return {
+        "shape": "convert_time.v2",
+        "summary": f"{describe.moment_text(source, moment)} is {there}.",
+        "from": {"location": describe.location(source), "localTime": describe.local_time(source, moment)},
+        "targets": [_target(target, moment) for target in targets],
+        "context": describe.context(source, reading),
+    }
+
+
+def _target(place: Place, moment: datetime) -> Json:
+    local = place.local(moment)
+    days = (local.date() - moment.date()).days
+    return {
+        "location": describe.location(place),
+        "localTime": describe.local_time(place, moment),
+        "differenceMinutes": describe.in_minutes(zones.offset_of(local) - zones.offset_of(moment)),
+        "dayDelta": days,
+        "dayDeltaLabel": f"{days:+} day{'s' * (abs(days) > 1)}" if days else "same day",
+    }
+
+
+def _one_place(inquiry: Inquiry, query: OnePlace) -> Place:
+    name, *spare = [name for name in (query.timezone, query.city, query.query) if name] or [""]
+    inquiry.assume(*(f"{name} was used, and {other} set aside." for other in spare if other != name))
+    return inquiry.place(name, query.country_code)
+
+
+def _entry(inquiry: Inquiry, name: str, place: Place, first: Place, with_changes: bool) -> Json:
+    return {
+        "query": name,
+        "status": "resolved",
+        "resolutionReason": f"Matched the {place.kind} {place.label}.",
+        **clock_of(inquiry, place),
+        "differenceMinutes": describe.in_minutes(_lead(place, first, inquiry.now)),
+        **(_nearest_changes(place, inquiry.now) if with_changes else {}),
+    }
+
+
+def _unclear_entry(doubt: UnclearPlace, now: datetime) -> Json:
+    ambiguous = isinstance(doubt, AmbiguousPlace)
+    return {
+        "query": doubt.query,
+        "status": "ambiguous" if ambiguous else "not_found",
+        "resolutionReason": unclear.ambiguity(doubt, now)["summary"] if ambiguous else f"{doubt.query} is not known.",
+        "candidates": unclear.candidates(doubt, now),
+    }
+
+
+def _nearest_changes(place: Place, at: datetime) -> Json:
+    last, coming = (change and describe.clock_change(place, change) for change in zones.changes_around(place.zone, at))
+    return {"previousTransition": last, "nextTransition": coming}
+
+
+def _either_side_of_changes(place: Place, year: int) -> list[datetime]:
+    second = timedelta(seconds=1)
+    return [change.at + step for change in zones.clock_changes(place.zone, year) for step in (-second, second)]
+
+
+def _time_there(place: Place, now: datetime) -> str:
+    local, zone = place.local(now), describe.timezone(place, now)
+    facts = dict.fromkeys([place.zone, zone["abbreviation"], f"UTC{zone['utcOffset']}"])
+    return f"It is {describe.clock_text(local)} on {describe.day_text(local)} in {place.label} ({', '.join(facts)})."
+
+
+def _lead(place: Place, other: Place, at: datetime) -> timedelta:
+    return zones.offset_of(place.local(at)) - zones.offset_of(other.local(at))
+
+
+def _difference(place: Place, other: Place, at: datetime) -> str:
+    if not (lead := _lead(place, other, at)):
+        return f"{place.name} has the same time as {other.name}."
+    return f"{place.name} is {describe.span_text(lead)} {'ahead of' if lead > timedelta() else 'behind'} {other.name}."

@@ -1,0 +1,127 @@
+"""Places, moments and clock changes as they appear in results."""
+
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
+from typing import Any
+
+from timepoint_runtime import zones
+from timepoint_time.places.place import Place
+from timepoint_time.worded import MONTHS, WEEKDAYS
+
+Json = dict[str, Any]
+
+
+def iso(moment: datetime) -> str:
+    return moment.isoformat(timespec="seconds")
+
+
+def clock_text(moment: datetime) -> str:
+    return f"{moment.hour % 12 or 12}:{moment.minute:02} {'AM' if moment.hour < 12 else 'PM'}"
+
+
+def day_text(day: date) -> str:
+    return f"{WEEKDAYS[day.weekday()]} {day.day} {MONTHS[day.month - 1]} {day.year}"
+
+
+def moment_text(place: Place, moment: datetime) -> str:
+    local = place.local(moment)
+    return f"{clock_text(local)} {zones.abbreviation(local)} on {day_text(local)} in {place.name}"
+
+
+def span_text(span: timedelta) -> str:
+    hours, minutes = divmod(abs(span) // timedelta(minutes=1), 60)
+    parts = (f"{n} {unit}{'s' * (n != 1)}" for n, unit in ((hours, "hour"), (minutes, "minute")) if n)
+    return " ".join(parts) or "0 minutes"
+
+
+def listing(items: Iterable[str], conjunction: str = "and") -> str:
+    *most, last = items
+    return f"{', '.join(most)} {conjunction} {last}" if most else last
+
+
+def in_minutes(span: timedelta) -> int:
+    return span // timedelta(minutes=1)
+
+
+def location(place: Place) -> Json:
+    return {
+        "id": place.id,
+        "name": place.name,
+        "displayName": place.label,
+        "kind": place.kind,
+        "countryCode": place.country,
+        "countryName": place.country_name,
+        "timezoneIana": place.zone,
+    }
+
+
+def local_time(place: Place, moment: datetime) -> Json:
+    local = place.local(moment)
+    offset = zones.offset_of(local)
+    described = {
+        "iso": iso(local),
+        "weekday": WEEKDAYS[local.weekday()],
+        "date": local.date().isoformat(),
+        "time12h": clock_text(local),
+        "time24h": f"{local.hour:02}:{local.minute:02}",
+        "utcOffset": zones.offset_text(offset),
+        "abbreviation": zones.abbreviation(local),
+        "timezoneIana": place.zone,
+    }
+    if zones.offset_of(local.replace(fold=1 - local.fold)) != offset:
+        described["repeated"] = "second occurrence" if local.fold else "first occurrence"
+    return described
+
+
+def timezone(place: Place, moment: datetime) -> Json:
+    local = place.local(moment)
+    offset = zones.offset_of(local)
+    return {
+        "iana": place.zone,
+        "abbreviation": zones.abbreviation(local),
+        "utcOffset": zones.offset_text(offset),
+        "utcOffsetMinutes": in_minutes(offset),
+    }
+
+
+def candidate(place: Place, now: datetime) -> Json:
+    is_one_of_several_clocks = place.kind in ("country", "region", "zone")
+    described = {
+        "name": place.name,
+        "label": f"{place.stands_for or place.label} in {place.zone}" if is_one_of_several_clocks else place.label,
+        "countryCode": place.country,
+        "countryName": place.country_name,
+        "timezoneIana": place.zone,
+        "localTimeNow": iso(place.local(now)),
+        "suggestedQuery": place.zone if is_one_of_several_clocks else place.label,
+        "suggestedId": place.id,
+    }
+    return described | ({"equivalentZones": place.equivalent_zones} if place.equivalent_zones else {})
+
+
+def clock_change(place: Place, change: zones.ClockChange) -> Json:
+    forward = change.shift > timedelta()
+    before, after = change.at + change.before, change.at + change.after
+    return {
+        "localTime": iso(place.local(change.at)),
+        "utc": iso(change.at),
+        "direction": "forward" if forward else "back",
+        "shiftMinutes": in_minutes(change.shift),
+        "offsetBefore": zones.offset_text(change.before),
+        "offsetAfter": zones.offset_text(change.after),
+        "abbreviationAfter": zones.abbreviation(place.local(change.at)),
+        "description": f"On {day_text(before)} clocks go {'forward' if forward else 'back'} {span_text(change.shift)}, "
+        f"from {clock_text(before)} to {clock_text(after)}.",
+    }
+
+
+def context(place: Place, reading: zones.Reading) -> Json | None:
+    """Names a local time that a clock change skipped or repeated."""
+    said = f"{clock_text(reading.wall)} on {day_text(reading.wall)}"
+    if reading.skipped:
+        note = f"{said} does not exist in {place.name}: a clock change skips it. {clock_text(reading.moment)} was used."
+        return {"kind": "skipped", "note": note}
+    if reading.second_occurrence:
+        note = f"{said} is repeated in {place.name}: it occurs twice as clocks go back. The first was used."
+        return {"kind": "repeated", "note": note, "occurrences": [iso(reading.moment), iso(reading.second_occurrence)]}
+    return None

@@ -1,0 +1,102 @@
+"""A weekly meeting, which keeps its home clock time while everyone else's clocks move."""
+
+from datetime import datetime, time, timedelta
+from itertools import pairwise
+from statistics import fmean
+
+from timepoint_api.time.arguments import WeeklySlot
+from timepoint_runtime import zones
+from timepoint_time.engine import describe, verdicts
+from timepoint_time.engine.describe import Json
+from timepoint_time.engine.inquiry import Inquiry
+from timepoint_time.engine.planning import meeting_of
+from timepoint_time.meetings.choosing import first_good_day
+from timepoint_time.meetings.scoring import Meeting, Slot
+from timepoint_time.places.place import Place
+from timepoint_time.worded import WEEKDAYS, Unreadable, read_weekday, split_time
+
+WEEKS_WATCHED = 26
+
+
+def rank_weekly_slot(inquiry: Inquiry, query: WeeklySlot) -> Json:
+    if query.now:
+        inquiry.now = inquiry.instant(query.now)
+    home = inquiry.place(query.home)
+    places = inquiry.places(query.locations, query.country_codes)
+    meeting = meeting_of(inquiry, places, query.duration_minutes, query)
+    first = _first_occurrence(inquiry, query, home)
+    readings = [_reading(first, week, home) for week in range(WEEKS_WATCHED + 1)]
+    changes = _weeks_of_change(readings, [home, *places])
+    weeks = [*range(query.occurrences), *[week for week in changes if week >= query.occurrences][:1]]
+    slots = [meeting.at(readings[week].moment) for week in weeks]
+    inquiry.note_season(slots[0].start, home, *places)
+
+    worst, score = min(slots, key=_severity), round(fmean(slot.score for slot in slots))
+    better = [] if worst.verdict == "good" else _better_slots(meeting, home, weeks, slots)
+    lines = [f"{_weekly_text(first, home)} is {worst.verdict} in its worst week: {verdicts.line(worst)}."]
+    lines += [
+        f"After a clock change: {verdicts.line(slot)}." for w, slot in zip(weeks, slots, strict=True) if w in changes
+    ][:1]
+    lines += [f"Better: {other['text']}, which scores {other['score']} against {score}." for other in better]
+    day = [] if worst.in_working_hours else meeting.slots_on(home.local(worst.start).date(), home)
+    return {
+        **verdicts.sharing(inquiry.public_url, meeting, slots, lines),
+        "home": describe.location(home),
+        "verdict": worst.verdict,
+        "score": score,
+        "occurrences": [
+            {
+                "week": week + 1,
+                "homeTime": describe.iso(readings[week].moment),
+                "clockChange": week in changes,
+                "context": describe.context(home, readings[week]),
+                **verdicts.in_full(slot),
+            }
+            for week, slot in zip(weeks, slots, strict=True)
+        ],
+        "betterSlots": better,
+        "rotation": verdicts.rotation(day, verdicts.brief),
+    }
+
+
+def _first_occurrence(inquiry: Inquiry, query: WeeklySlot, home: Place) -> datetime:
+    """The wall time of the next meeting that is not yet past."""
+    weekday = read_weekday(query.weekday)
+    clock, day_words = split_time(query.time)
+    if day_words and read_weekday(day_words) != weekday:
+        raise Unreadable(f"time says {day_words}, but weekday says {WEEKDAYS[weekday]}.")
+    inquiry.assume(clock.assumption)
+    today = home.local(inquiry.now).date()
+    wall = datetime.combine(today + timedelta(days=(weekday - today.weekday()) % 7), time()) + clock.since_midnight
+    return wall if _reading(wall, 0, home).moment >= inquiry.now else wall + timedelta(weeks=1)
+
+
+def _reading(first: datetime, week: int, home: Place) -> zones.Reading:
+    return zones.read_wall_clock(first + timedelta(weeks=week), home.zone)
+
+
+def _weeks_of_change(readings: list[zones.Reading], places: list[Place]) -> list[int]:
+    offsets = [[zones.offset_of(place.local(reading.moment)) for place in places] for reading in readings]
+    return [week for week, (before, after) in enumerate(pairwise(offsets), 1) if before != after]
+
+
+def _severity(slot: Slot) -> tuple[int, int]:
+    return ("poor", "workable", "good").index(slot.verdict), slot.score
+
+
+def _better_slots(meeting: Meeting, home: Place, weeks: list[int], slots: list[Slot]) -> list[Json]:
+    """Other weekly times, found in a week that no holiday spoils, and kept if they win over all the weeks."""
+    week, typical = max(zip(weeks, slots, strict=True), key=lambda pair: pair[1].score)
+    day = home.local(typical.start).date()
+    better = []
+    for rival in first_good_day(meeting, home, day, home.midnight(day))[1]:
+        first = home.local(rival.start).replace(tzinfo=None) - timedelta(weeks=week)
+        score = round(fmean(meeting.at(_reading(first, w, home).moment).score for w in weeks))
+        if score > round(fmean(slot.score for slot in slots)):
+            when = {"weekday": WEEKDAYS[first.weekday()], "time": f"{first:%H:%M}"}
+            better.append({**when, "score": score, "text": _weekly_text(first, home)})
+    return sorted(better, key=lambda other: -other["score"])
+
+
+def _weekly_text(wall: datetime, home: Place) -> str:
+    return f"{WEEKDAYS[wall.weekday()]} at {describe.clock_text(wall)} in {home.name}"

@@ -1,0 +1,56 @@
+"""Whose clock a time in a question is on."""
+
+import re
+from itertools import pairwise
+
+from timepoint_time.questions.sentence import Sentence
+from timepoint_time.questions.spotting import Spot
+
+_DIRECTLY = re.compile(r"(?:on|sharp)?[ ,(]*")
+_LOOSELY = re.compile(r"(?:on )?[ ,(]*(?:local time |time |over |here )?(?:in|at|on|for|from)(?: the)?")
+_A_DESTINATION = re.compile(r"\b(?:to|into|for|with|call|ring|phone)(?: the)?$")
+_A_PREMISE = re.compile(r"\b(?:when|if|it'?s|it is|at)\b[^,.?]{0,12}$")
+
+
+def source_of(sentence: Sentence) -> Spot | None:
+    """The place, or the "my time", that the clock time belongs to. None means the asker's own."""
+    first, last = sentence.clocks[0], sentence.clocks[-1]
+    mentions = sorted(sentence.places + sentence.me, key=lambda spot: spot.start)
+    earlier = [spot for spot in mentions if spot.end <= first.start]
+    later = [spot for spot in mentions if spot.start >= last.end]
+    gap = sentence.between(last.end, later[0].start) if later else "?"
+
+    if later and _DIRECTLY.fullmatch(gap) and not later[0].name.lower().startswith(("to ", "in ")):
+        return later[0]  # "3pm Tokyo time", "3pm my time"
+    if origin := next((spot for spot in mentions if _lead_in(sentence, spot).endswith("from")), None):
+        return origin
+    if earlier and _is_the_subject(sentence, earlier[-1]):
+        return earlier[-1]  # "Tokyo 9am in London"
+    if _LOOSELY.fullmatch(gap) and not gap.endswith("for") and _is_the_premise(sentence, mentions):
+        return later[0]  # "9am in Tokyo, what is that in Paris?"
+    if _form_one_list(sentence, mentions):
+        return None
+    origins = [spot for spot in earlier if not _A_DESTINATION.search(_lead_in(sentence, spot))]
+    return sentence.my_place or (origins[-1] if origins else None)
+
+
+def _lead_in(sentence: Sentence, spot: Spot) -> str:
+    return " " + sentence.between(0, spot.start)
+
+
+def _is_the_subject(sentence: Sentence, spot: Spot) -> bool:
+    governed = _lead_in(sentence, spot).endswith((" in", " to", " for", " with", " call", " and"))
+    return not governed and sentence.between(spot.end, sentence.clocks[0].start) in ("", "time", "is", "is at", "'s")
+
+
+def _is_the_premise(sentence: Sentence, mentions: list[Spot]) -> bool:
+    """Whether "3pm in Tokyo" gives a time there, rather than asks for one."""
+    if not _form_one_list(sentence, mentions):
+        return True
+    given = len(mentions) == 1 and _A_PREMISE.search(sentence.between(0, sentence.clocks[0].start))
+    return bool(given or re.search(r"\bwhat|\bwhen\b", sentence.text[mentions[-1].end :].lower()))
+
+
+def _form_one_list(sentence: Sentence, mentions: list[Spot]) -> bool:
+    joints = [sentence.between(one.end, other.start) for one, other in pairwise(mentions)]
+    return all(re.fullmatch(r",? ?(?:and|&|or)?", joint) for joint in joints) and joints not in ([","], [""])

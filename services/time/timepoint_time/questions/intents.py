@@ -1,0 +1,170 @@
+"""What a question asks for, judged from its outline: @ is a place, # a clock time and % a day."""
+
+import re
+from enum import StrEnum
+
+from timepoint_time.places.names import fold
+from timepoint_time.places.zone_names import is_abbreviation, zones_named
+from timepoint_time.questions.sentence import Sentence
+from timepoint_time.questions.vocabulary import EVERYDAY, UNREAD_DATES
+from timepoint_time.worded import Unreadable
+
+
+class Intent(StrEnum):
+    HELP = "help"
+    CURRENT_TIME = "current_time"
+    ZONE = "timezone_lookup"
+    ZONE_LETTERS = "timezone_abbreviation_lookup"
+    CONVERSION = "time_conversion"
+    DIFFERENCE = "time_difference"
+    DST = "dst_status"
+    OVERLAP = "overlap_hours"
+    MEETING = "meeting_time_search"
+    PROPOSAL = "proposed_time_check"
+    AWAKE = "awake_check"
+    RECURRING = "recurring_slot"
+    ABBREVIATION = "abbreviation_disambiguation"
+    LOCATION = "location_disambiguation"
+
+
+def _any_of(*phrases: str) -> str:
+    """A pattern for any of some phrases, which are separated by semicolons."""
+    return rf"(?<!\w)(?:{'|'.join(phrase.strip() for phrase in ';'.join(phrases).split(';'))})(?!\w)"
+
+
+_HELP = r"^\W*(?:help(?: me)?|what can (?:you|i) (?:do|ask|answer)\b.*|how do i use (?:this|you)\b.*)\W*$"
+_MEANING = _any_of(
+    r"means?; meaning; stands? for; short for; defin\w+; explain; refers? to; which; ambiguous; abbreviation; where",
+    r"what(?:s| is| are)(?: the)? @; what (?:time ?)?zones?; full (?:form|name); tell me about; @ is what",
+)
+_AWAKE = _any_of(
+    r"awake; asleep; sleep\w*; in bed; wak(?:e|ing); woken; (?:still|be|already|@) up; up (?:yet|now|right now)",
+    r"too (?:late|early); middle of the night; at work; (?:still|be|@) working; in the office; at their desks?",
+    r"is it (?:\w+ )?(?:night|day ?time|night ?time|bedtime|(?:business|office|working|work) hours)",
+)
+_CONTACT = "(?:call|ring|phone|text|ping|message|reach|contact|bother)"
+_CALL_NOW = _any_of(
+    rf"(?:is (?:it|now|this)|would (?:it|now) be)\b.*\b{_CONTACT}; {_CONTACT}\b.*\bnow",
+    rf"(?:can|could|should|may|ok to|okay to|safe to)(?: i| we)? {_CONTACT}",
+)
+_DST = _any_of(
+    r"dst; day ?light\w*; summer ?time; winter ?time; standard time; (?:spring|sprang|sprung)\w* (?:forward|ahead)",
+    r"f[ae]ll\w* back; clocks?(?: \S+){0,4} (?:chang\w+|go(?:es|ing|ne)?|went|mov\w+|shift\w*|switch\w*|turn\w*|back|forward)",
+    r"(?:chang|mov|shift|switch|turn|set|put|adjust)\w*(?: \w+){0,2} clocks?; time (?:changes?|shifts?); transitions?",
+    r"when\b.*\b(?:lose|gain); when\b.*\b(?:switch|chang)\w*; when (?:does|did|will) @ (?:start|begin|end)",
+)
+_SUITS = _any_of(
+    r"works?(?= for| in| with| across| well|\W*$); ok; okay; good; suits?; suitable; reasonable; fine; convenient",
+    r"acceptable; decent; fair; bad; doable; feasible; alright; sensible; check; make it; how about; propos\w+",
+    r"(?:business|working|work|office) hours; workable; civili[sz]ed; sane; can (?:we|everyone)\b.*\b(?:meet|do|join)",
+)
+_OVERLAP = _any_of(
+    r"overlap\w*; (?:business|working|work|office|shared|common|mutual) (?:hours?|days?); workdays?; in common",
+    r"(?:both|all)(?: \w+)? (?:at work|working|online|in the office|at their desks); hours .*share",
+    r"(?:at work|working|online|in the office)\b.*\bsame time; (?:shared|common) (?:time|window); line up",
+)
+_MEETING = _any_of(
+    r"meet\w*; schedul\w+; calls?; sync\w*; stand-?up; slots?; catch[- ]?up; chat; interview; webinar; zoom; talk",
+    r"conference; demo; all[- ]hands; get together; (?:works?|suits?)(?: best| well)? for; suits?; 1[:-]1; book",
+    r"(?:best|good|ideal|fair\w*|optimal|suitable|convenient|reasonable|decent)(?: \w+)? (?:times?|hour|window)",
+    r"(?:find|pick|suggest|need|propose|recommend)(?: \w+){0,2} times?(?! ?zone| in\b); retro; kick-?off; huddle",
+    r"(?:both|all|everyone)(?: \w+)? (?:awake|free|available)",
+)
+_DIFFERENCE = _any_of(
+    r"differen\w+; diff; ahead; behind; apart; gap; vs; versus; compar\w+; same (?:time|zone|timezone)",
+    r"how many (?:hours|time ?zones); (?:earlier|later) (?:than|in); offset (?:between|from); hours between",
+    r"separate\w*; relative to; hours off",
+)
+_ZONE_LETTERS = _any_of(r"abbreviat\w+; abbr; acronym; (?:on|using) @ or @")
+_ZONE = _any_of(r"time ?-?zones?; zones?; iana; tz; tzid; olson; offset; zoneinfo; tzdata")
+_LOCATION = _any_of(
+    r"(?:which|what) @; where(?:s| is); (?:cities|places|towns) (?:\w+ )?(?:named|called); search; look up; find",
+    r"how many @; which (?:one|city); do you mean",
+)
+_TIME_NOW = _any_of(
+    r"time(?: \w+)? is it; time it is; (?:current|local) (?:time|date)(?! ?zone); time (?:right )?now",
+    r"what(?:s| is) the (?:time|date)(?! ?zone| diff| gap| change| offset); (?:day|date)(?: of the week)? is it",
+    r"time (?:will|would) it be; time was it; how late is it; got the time; clocks? (?:says?|shows?|reads?)",
+)
+_TIME_TALK = _any_of("times?; clocks?; date; day; now; hour; horas?; heure; ore; spät; uhr; morning; evening; %")
+_AN_EVENT = _any_of(r"time (?:does|do|did|should)(?! you| they have); time is (?:the|my|our|lunch); lunch time")
+_OTHER_MATTERS = _any_of(
+    r"weather; temperature; forecast; sun ?(?:rise|set)s?; dawn; dusk; dark; prayers?; population; distance; miles",
+    r"flights?; fly\w*; driv\w+; trains?; travel\w*; visit; opens?; opening; clos(?:e|es|ing); holidays?; currency",
+    r"capital; how long; until; restaurants?; hotels?; km; of year",
+)
+_UNREAD_DATES = _any_of(r"\S*\d\S*; (?:first|second|third|fourth|before|after) %", *UNREAD_DATES.split())
+_HARMLESS_FIGURES = _any_of(r"1[:-]1; q[1-4]; \d+ (?:people|cities|teams|offices|places|options|slots|of us); 9-5")
+
+
+def intent_of(sentence: Sentence) -> Intent:
+    if sentence.has(_HELP):
+        return Intent.HELP
+    intent = _with_a_clock(sentence) if sentence.clocks else _without_a_clock(sentence)
+    if intent is None:
+        raise Unreadable("What would you like to know: the time somewhere, a conversion, a clock change or a meeting?")
+    if not sentence.places and not sentence.clocks and not _is_plain(sentence):
+        raise Unreadable("Which place is this about?")
+    if intent is not Intent.DST and (
+        unread := re.search(_UNREAD_DATES, re.sub(_HARMLESS_FIGURES, "", sentence.outline))
+    ):
+        part = unread[0].replace("%", sentence.days[0] if sentence.days else "")
+        raise Unreadable(f"What is meant by '{part}'? Write a time like 3:30 PM, and a date like 2026-03-17.")
+    return intent
+
+
+def _with_a_clock(sentence: Sentence) -> Intent:
+    weekly = sentence.repeats_on or (sentence.days and sentence.has(_any_of("weekly; recurring; (?:every|each) week")))
+    if weekly:
+        return Intent.RECURRING
+    if sentence.has(_AWAKE) or (sentence.has(_CALL_NOW) and not sentence.has(r"\bwhat")):
+        return Intent.AWAKE
+    asks_the_time = sentence.has(r"\b(?:what(?:s| is| time| would| will)|convert)\b")
+    return Intent.PROPOSAL if sentence.has(_SUITS) and not asks_the_time else Intent.CONVERSION
+
+
+def _without_a_clock(sentence: Sentence) -> Intent | None:
+    places = sentence.places
+    several = len(places) + len(sentence.me) > 1
+    when = sentence.has(r"\b(?:when|best|what time|what hours)\b")
+    if sentence.has(_OTHER_MATTERS) and not any(map(sentence.has, (_TIME_NOW, _DST, _DIFFERENCE, r"\bmeet|zone"))):
+        return None
+    rules = (
+        (Intent.DST, sentence.has(_DST) and not (several and sentence.has(f"{_DIFFERENCE}|{_OVERLAP}|meet"))),
+        (Intent.ABBREVIATION, _asks_about_letters(sentence)),
+        (Intent.OVERLAP, sentence.has(r"\boverlap") and not sentence.has(r"\bbest\b.*\bmeet")),
+        (Intent.AWAKE, (sentence.has(_AWAKE) or sentence.has(_CALL_NOW)) and not when),
+        (Intent.OVERLAP, sentence.has(_OVERLAP) and not sentence.has(r"\b(?:meet|call|schedul|slot)")),
+        (Intent.MEETING, sentence.has(_MEETING) and not sentence.has(f"{_TIME_NOW}|{_DIFFERENCE}|what time ?zone")),
+        (Intent.DIFFERENCE, sentence.has(_DIFFERENCE) or sentence.has(r"^(?:convert )?@(?: time)? to @(?: time)?\W*$")),
+        (Intent.ZONE_LETTERS, sentence.has(_ZONE_LETTERS)),
+        (Intent.ZONE, sentence.has(_ZONE) and not sentence.has(_TIME_NOW)),
+        (Intent.MEETING, several and (sentence.length is not None or sentence.has(r"\bwhen (?:can|could|should)\b"))),
+        (Intent.CURRENT_TIME, sentence.has(_TIME_NOW) or (_is_plain(sentence) and sentence.has(_TIME_TALK))),
+        (Intent.LOCATION, len(places) == 1 and sentence.has(_LOCATION)),
+        (Intent.CURRENT_TIME, bool(places) and not sentence.has(r"\b(?!and\b|in\b)\w")),
+    )
+    return next((intent for intent, applies in rules if applies), None)
+
+
+def _asks_about_letters(sentence: Sentence) -> bool:
+    """As in "what does CST mean?" and "is IST India or Israel?"."""
+    if not sentence.places or not is_abbreviation(sentence.places[0].name) or sentence.has(_TIME_NOW):
+        return False
+    if len(sentence.places) > 1:
+        if _name_one_clock(sentence):
+            return True
+        return sentence.has(r"\b(?:mean|stand for|refer to)\b|\bis @ (?:\w+ ){0,2}@(?: time)?,? or\b")
+    return (sentence.has(_MEANING) and not sentence.has(r"\bnow\b|\boffset\b|\bme\b")) or not sentence.has(r"\w")
+
+
+def _name_one_clock(sentence: Sentence) -> bool:
+    """As EST and EDT do."""
+    named = [zones_named(place.name) if is_abbreviation(place.name) else [] for place in sentence.places]
+    return all(named) and len({places[0].zone for places in named}) == 1
+
+
+def _is_plain(sentence: Sentence) -> bool:
+    """No word hints at another subject, as "match" does in "what time is the match in Leeds?"."""
+    words = re.findall(r"\w+", sentence.outline)
+    return all(fold(word) in EVERYDAY for word in words) and not sentence.has(_AN_EVENT)

@@ -1,0 +1,172 @@
+"""Finds the places named in a sentence, with or without commas between them."""
+
+import re
+from dataclasses import dataclass
+
+from timepoint_time.places.index import Match
+from timepoint_time.places.names import Standing, fold
+from timepoint_time.places.resolve import CONTINENTS, LARGE_CITY, is_well_known, matches, suggestions
+from timepoint_time.places.zone_names import zones_named
+from timepoint_time.questions.vocabulary import ALSO_WORDS, EVERYDAY
+
+LONGEST_NAME = 6  # words
+CLOCK_MARK = "\0"  # stands in the text where a clock time was
+ZONE_NOTATION = re.compile(
+    r"\b(?:etc/)?(?:utc|gmt) ?[-+\u2212] ?\d{1,2}(?:[:.]\d\d?|\d\d)?\b(?! ?[ap]m)"
+    r"|\b(?:africa|america|antarctica|asia|atlantic|australia|europe|indian|pacific)/[a-z][\w/-]*"
+    r"|\b[ecmp]st\d[ecmp]dt\b",
+    re.IGNORECASE,
+)
+_WORD = re.compile(r"(?:[^\W\d_]\.){2,}|[^\W\d_](?:[^\s\x00-\x40\[-`{-~\u2013-\u2026\u2192]|'(?=\w\w))*")
+_INSIDE_A_NAME = re.compile(r"[ ,.'\-/(]*|\s*&\s*")
+_PREPOSITION = re.compile(r"\b(?:in|from|between|for|to|into|with|of|at|vs|versus|than|behind|en|em)(?: the)? $", re.IGNORECASE)
+_SURELY_A_PLACE_NEXT = re.compile(r"\b(?:in|between)(?: the)? $", re.IGNORECASE)
+_LIST_JOINT = re.compile(r" ?(?:,|/|&|\+|-|,? ?(?:and|or|to|vs\.?))? ?(?:the )?", re.IGNORECASE)
+_WHEREABOUTS = re.compile(
+    r"(?:'s(?: \w+)?|,?(?: who)?(?: is|'s)?(?: based| lives)?) (?:in|from) (?:the )?(\w+)| \((\w+)"
+)
+_SOMEONE_NEXT = re.compile(r"\b(?:call|ring|text|colleague|friend|sister|brother) $", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Spot:
+    start: int
+    end: int
+    name: str
+
+
+@dataclass(frozen=True)
+class _Word:
+    text: str
+    before: str
+    after: str
+    in_a_list: bool
+
+    @property
+    def is_capitalised(self) -> bool:
+        return self.text[0].isupper() and not re.search(r"(?:^|[.?!] )$", self.before)
+
+    @property
+    def follows_a_clock(self) -> bool:
+        return self.before.rstrip().endswith(CLOCK_MARK)
+
+    @property
+    def may_be_a_place(self) -> bool:
+        governed = _PREPOSITION.search(self.before) or self.after.lower().startswith(" time")
+        return self.in_a_list or self.follows_a_clock or bool(governed)
+
+    @property
+    def must_be_a_place(self) -> bool:
+        ends_a_list = self.in_a_list and re.search(r"\b(?:to|and) $", self.before) and not re.search(r"\w", self.after)
+        return bool(ends_a_list or _SURELY_A_PLACE_NEXT.search(self.before))
+
+    @property
+    def is_placed_somewhere(self) -> bool:
+        """Then it is a person or a firm, as Maria is in "call Maria in Madrid"."""
+        where = _WHEREABOUTS.match(self.after)
+        is_a_source = self.follows_a_clock or re.search(r"(?i)\b(?:in|from) $", self.before)
+        return bool(where and not is_a_source and not _is_everyday(where[1] or where[2]))
+
+
+def spot_places(text: str) -> list[Spot]:
+    """The longest name wins at each word. A word that stands where a place must is kept even if it is unknown."""
+    words = list(_WORD.finditer(text))
+    spots: list[Spot] = []
+    for position, word in enumerate(words):
+        if spots and word.start() < spots[-1].end:
+            continue
+        in_a_list = bool(spots and _LIST_JOINT.fullmatch(text[spots[-1].end : word.start()]))
+        following = words[position : position + LONGEST_NAME]
+        if spot := _long_name(text, following) or _one_word(text, following, in_a_list):
+            spots.append(spot)
+    return spots
+
+
+def _long_name(text: str, words: list[re.Match[str]]) -> Spot | None:
+    """A possessive s counts as a word, which lets St. John's keep it and "Tokyo's" lose it."""
+    joined = 1
+    while joined < len(words) and _INSIDE_A_NAME.fullmatch(text[words[joined - 1].end() : words[joined].start()]):
+        joined += 1
+    for length in range(joined, 1, -1):
+        start, end = words[0].start(), words[length - 1].end()
+        name = text[start:end]
+        if (found := matches(name)) and _is_one_name(text, words, length, found):
+            return Spot(start, end, name + ")" * name.count("("))
+    return None
+
+
+def _is_one_name(text: str, words: list[re.Match[str]], length: int, found: list[Match]) -> bool:
+    first, last = words[0][0], words[length - 1][0]
+    name = text[words[0].start() : words[length - 1].end()]
+    if all(_is_everyday(word[0]) for word in words[:length]):
+        return False
+    if zones_named(name) or fold(name) == fold(found[0].place.name):
+        return True
+    if found[0].standing is Standing.SETTLED and not _is_everyday(first) and not _is_everyday(last):
+        return True
+    # "Portland or Boston" does not end in Oregon, but "Portland, OR" does.
+    if _is_everyday(first) or (_is_everyday(last) and not (last.isupper() and len(last) > 1) and last != "City"):
+        return False
+    if found[0].place.population >= LARGE_CITY:
+        return True
+    # "Amsterdam, New York and Tokyo" is a list, though there is a small Amsterdam in that state.
+    for cut in range(1, length):
+        head = matches(text[words[0].start() : words[cut - 1].end()])
+        tails = (matches(text[words[cut].start() : word.end()]) for word in words[cut:])
+        if _is_large_city(head[:1]) and any(_is_large_city(tail[:2]) for tail in tails):
+            return False
+    return True
+
+
+def _is_large_city(found: list[Match]) -> bool:
+    return any(
+        m.place.kind == "city" and m.standing > Standing.OTHER and m.place.population > 5 * LARGE_CITY for m in found
+    )
+
+
+def _one_word(text: str, words: list[re.Match[str]], in_a_list: bool) -> Spot | None:
+    word = _Word(words[0][0], text[: words[0].start()], text[words[0].end() :], in_a_list)
+    key = fold(word.text)
+    if key == "us" and (word.text == "US" or word.before.lower().endswith("the ")):
+        return Spot(*words[0].span(), "US")
+    if key in EVERYDAY or len(word.text) < 2 or word.text + word.after[:3] == "ist es":
+        return None
+    found = matches(word.text)
+    if key in ALSO_WORDS:
+        is_a_place = bool(found) and (word.is_capitalised or word.must_be_a_place or word.follows_a_clock or in_a_list)
+    elif is_well_known(found) or key in CONTINENTS:
+        is_a_place = not (word.is_placed_somewhere and _SOMEONE_NEXT.search(word.before))
+    else:
+        is_a_place = not word.is_placed_somewhere and _is_an_obscure_place(word, found)
+    if not is_a_place:
+        return None
+    return Spot(*words[0].span(), word.text) if found else _with_following_capitals(text, words)
+
+
+def _is_an_obscure_place(word: _Word, found: list[Match]) -> bool:
+    """Small towns bear the names of so many things that the rest of the sentence has to vouch for one."""
+    if word.must_be_a_place or (found and not word.text.isascii()):
+        return True
+    if word.is_capitalised:
+        return bool(found) or word.may_be_a_place or _is_a_slip(word.text)
+    is_a_town = any(match.standing is not Standing.OTHER for match in found)
+    return (word.may_be_a_place or not word.before) and (is_a_town or _is_a_slip(word.text))
+
+
+def _is_a_slip(word: str) -> bool:
+    """Whether an unknown word looks like a large city, mistyped."""
+    nearest = suggestions(word)[:1] if len(word) > 4 else []
+    return any(place.population > 5 * LARGE_CITY and fold(place.name)[0] == fold(word)[0] for place in nearest)
+
+
+def _with_following_capitals(text: str, words: list[re.Match[str]]) -> Spot:
+    start, end = words[0].span()
+    for word in words[1:]:
+        if text[end : word.start()] != " " or not word[0][0].isupper() or _is_everyday(word[0]):
+            break
+        end = word.end()
+    return Spot(start, end, text[start:end])
+
+
+def _is_everyday(word: str) -> bool:
+    return fold(word) in EVERYDAY
