@@ -5,7 +5,7 @@ import uuid
 from contextlib import suppress
 
 import pytest
-from hypothesis import HealthCheck, seed, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import Bundle, RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
@@ -101,7 +101,12 @@ class Books(RuleBasedStateMachine):
 async def test_no_credit_appears_or_vanishes(deployment, upstream):
     loop = asyncio.get_running_loop()
     brief = settings(
-        max_examples=12, stateful_step_count=20, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+        max_examples=12,
+        stateful_step_count=20,
+        deadline=None,
+        phases=[Phase.generate],
+        database=None,
+        suppress_health_check=list(HealthCheck),
     )
     await asyncio.to_thread(
         run_state_machine_as_test, seed(5)(lambda: Books(deployment, upstream, loop)), settings=brief
