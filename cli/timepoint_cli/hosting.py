@@ -35,7 +35,7 @@ async def serve_http(
     @asynccontextmanager
     async def start() -> AsyncIterator[Started]:
         async with _edge(listener.environment, "serve", toolsets, workers.serving(toolsets)) as started:
-            typer.echo(_welcome(started.runtime.settings.public_url, toolsets), err=True)
+            typer.echo(welcome(started.runtime.settings.public_url, toolsets), err=True)
             yield started
 
     await listener.serve(start())
@@ -44,7 +44,7 @@ async def serve_http(
 async def run_edge(
     environment: Mapping[str, str], toolsets: frozenset[Toolset], host: str | None, port: int | None
 ) -> None:
-    _require(environment, "edge", *SPLIT_NEEDS, *(["DATABASE_URL"] if _stores_data(toolsets) else []))
+    _require(environment, "edge", *SPLIT_NEEDS, "DATABASE_URL")
     listener = Listener(environment, host, port, default_host="0.0.0.0")
     await listener.serve(_edge(listener.environment, "edge", toolsets, ()))
 
@@ -67,9 +67,8 @@ async def _edge(
     from timepoint_edge import service as edge
 
     async with _process(environment, name, services) as runtime:
-        if _stores_data(toolsets) or runtime.settings.database_url:
-            await runtime.database.wait_until_reachable()
-            await edge.migrate(runtime)
+        await runtime.database.wait_until_reachable()
+        await edge.migrate(runtime)
         async with edge.open_app(runtime, toolsets) as app:
             gc.freeze()
             yield Started(runtime, app)
@@ -88,16 +87,12 @@ async def _process(environment: Mapping[str, str], name: str, services: Iterable
                 yield runtime
 
 
-def _stores_data(toolsets: frozenset[Toolset]) -> bool:
-    return toolsets != {Toolset.TIME}
-
-
 def _require(environment: Mapping[str, str], service: str, *names: str) -> None:
     if missing := [name for name in names if not environment.get(name, "").strip()]:
         raise BadSetting(f"`run {service}` needs {', '.join(missing)}. `timepoint serve` runs with no setting.")
 
 
-def _welcome(base_url: str, toolsets: frozenset[Toolset]) -> str:
+def welcome(base_url: str, toolsets: frozenset[Toolset] = frozenset(Toolset)) -> str:
     urls = {}
     if Toolset.HISTORY in toolsets:
         urls["timepoint"] = f"{base_url}/mcp"

@@ -102,10 +102,13 @@ class Listener:
     def _server(self, probes: "Probes") -> "Server":
         import uvicorn
 
+        from timepoint_cli.connections import BoundedHeaders
+
         server = uvicorn.Server(
             uvicorn.Config(
                 probes,
                 lifespan="off",
+                http=BoundedHeaders,
                 ws="none",
                 log_config=None,
                 access_log=False,

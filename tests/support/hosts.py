@@ -23,9 +23,16 @@ def find_program(name):
     return shutil.which(name, path=os.pathsep.join([os.environ["PATH"], "/usr/sbin", *map(str, folders)]))
 
 
+def find_chromium():
+    applications = ["Chromium", "Google Chrome"]
+    names = ["chromium", "chromium-browser", "google-chrome"]
+    names += [f"/Applications/{name}.app/Contents/MacOS/{name}" for name in applications]
+    return next(filter(None, map(shutil.which, names)), None)
+
+
 def program(name):
     path = find_program(name)
-    assert path, f"{name} is not installed. `make test` installs it."
+    assert path, f"{name} is not installed. The Makefile's targets install what they need."
     return path
 
 

@@ -46,7 +46,7 @@ class Process:
         self.url = f"http://127.0.0.1:{self.port}"
         self.process = None
         self._folder = tempfile.TemporaryDirectory(prefix="timepoint-")
-        self._log = Path(self._folder.name, "output")
+        self.log = Path(self._folder.name, "output")
 
     async def __aenter__(self):
         try:
@@ -61,12 +61,12 @@ class Process:
 
     @property
     def output(self):
-        return self._log.read_text()
+        return self.log.read_text()
 
     def launch(self):
         """Start without waiting."""
         command = [*TIMEPOINT, *self.arguments, "--host", "127.0.0.1", "--port", str(self.port)]
-        with self._log.open("a") as log:
+        with self.log.open("a") as log:
             self.process = subprocess.Popen(
                 command, env=isolated(self.environment), stdin=subprocess.DEVNULL, stdout=log, stderr=log
             )

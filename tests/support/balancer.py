@@ -1,0 +1,55 @@
+"""A round-robin HTTP load balancer that treats its backends as an ingress does."""
+
+import itertools
+from contextlib import asynccontextmanager
+
+import aiohttp
+from aiohttp import web
+
+from tests.support.servers import free_port
+
+HOP_BY_HOP = {"connection", "keep-alive", "transfer-encoding", "x-forwarded-for"}
+
+
+def _passed_on(headers):
+    return [(name, value) for name, value in headers.items() if name.lower() not in HOP_BY_HOP]
+
+
+@asynccontextmanager
+async def balanced(backends, port=None):
+    """Yields its URL. It tries the next backend only if one refuses the connection, so no request runs twice."""
+    turns = itertools.count()
+
+    async def forward(request):
+        body, turn = await request.read(), next(turns)
+        headers = [*_passed_on(request.headers), ("X-Forwarded-For", request.remote)]
+        for offset in range(len(backends)):
+            url = backends[(turn + offset) % len(backends)] + request.raw_path
+            try:
+                reply = await session.request(request.method, url, headers=headers, data=body, allow_redirects=False)
+            except aiohttp.ClientConnectorError:
+                continue
+            except aiohttp.ClientError:
+                break
+            async with reply:
+                response = web.StreamResponse(status=reply.status, headers=_passed_on(reply.headers))
+                await response.prepare(request)
+                async for chunk in reply.content.iter_any():
+                    await response.write(chunk)
+                return response
+        return web.Response(status=502)
+
+    port = port or free_port()
+    async with aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        auto_decompress=False,
+        skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
+    ) as session:
+        runner = web.ServerRunner(web.Server(forward, handler_cancellation=True), shutdown_timeout=1)
+        await runner.setup()
+        try:
+            await web.TCPSite(runner, "127.0.0.1", port).start()
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            await runner.cleanup()
