@@ -1,0 +1,113 @@
+"""`timepoint keys`."""
+
+import json
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from timepoint_cli import session
+from timepoint_cli.session import EnvFile
+from timepoint_runtime.runtime import Runtime
+
+if TYPE_CHECKING:
+    from timepoint_edge.access.client import ApiKey
+    from timepoint_edge.access.keys import KeyStore
+
+T = TypeVar("T")
+
+app = typer.Typer(no_args_is_help=True, help="Make, list and revoke API keys.")
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+@app.command()
+def create(
+    user: Annotated[str, typer.Argument(help="Whose key it is. A user's keys share one balance and one limit.")],
+    name: Annotated[str, typer.Option(help="What it is for.")] = "default",
+    scopes: Annotated[
+        list[str] | None,
+        typer.Option("--scopes", "--scope", help="Of read, generate and admin.", show_default="read,generate"),
+    ] = None,
+    expires_in_days: Annotated[int | None, typer.Option(min=1, max=36_500, help="Default: never.")] = None,
+    write_rate_limit: Annotated[int, typer.Option(min=1, help="Writes a minute, if the tier allows as many.")] = 10,
+    as_json: AsJson = False,
+    env_file: EnvFile = None,
+) -> None:
+    """Make a key and print it, once."""
+    from pydantic import ValidationError
+
+    from timepoint_api.errors import describe_faults
+    from timepoint_edge.access.keys import KeyRequest
+
+    fields = {
+        "user_id": user,
+        "name": name,
+        "scopes": scopes and " ".join(scopes).replace(",", " ").split(),
+        "write_rate_limit": write_rate_limit,
+        "expires_at": expires_in_days and datetime.now(UTC) + timedelta(days=expires_in_days),
+    }
+    try:
+        request = KeyRequest.model_validate(fields)
+    except ValidationError as invalid:
+        session.fail(describe_faults(invalid))
+    secret, key = _with_store(lambda store: store.create(request))
+    typer.echo(json.dumps({"api_key": secret, **key.model_dump(mode="json")}, indent=2) if as_json else secret)
+    typer.echo(f"Made key {key.key_id} for {key.user_id}. Store it now: it cannot be shown again.", err=True)
+
+
+@app.command("list")
+def list_keys(
+    user: Annotated[str | None, typer.Argument(help="Only this user's.")] = None,
+    as_json: AsJson = False,
+    env_file: EnvFile = None,
+) -> None:
+    """List keys, oldest first."""
+    keys = _with_store(lambda store: store.listed(user))
+    if as_json:
+        typer.echo(json.dumps([key.model_dump(mode="json") for key in keys], indent=2))
+    elif keys:
+        _print_table(keys)
+    else:
+        typer.echo("There are no keys. Make one with: timepoint keys create USER")
+
+
+@app.command()
+def revoke(
+    key: Annotated[str, typer.Argument(help="Its prefix, its id, or the key.")], env_file: EnvFile = None
+) -> None:
+    """Stop a key from working, on every replica within 5 seconds."""
+    revoked = _with_store(lambda store: store.revoke(key))
+    typer.echo(f"Revoked {revoked.key_prefix} ({revoked.name}) of {revoked.user_id}.")
+
+
+def _with_store(work: Callable[["KeyStore"], Awaitable[T]]) -> T:
+    from timepoint_edge import service
+    from timepoint_edge.access.keys import KeyStore
+
+    async def migrated(runtime: Runtime) -> T:
+        await service.migrate(runtime)
+        return await work(KeyStore(runtime.database))
+
+    return session.run(migrated, bus=False)
+
+
+def _print_table(keys: list["ApiKey"]) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    headings = ("User", "Name", "Scopes", "Last used", "State")
+    table = Table(Column("Prefix", no_wrap=True), *(Column(each, overflow="fold") for each in headings), box=None)
+    for key in keys:
+        last_used = f"{key.last_used_at:%Y-%m-%d}" if key.last_used_at else "never"
+        table.add_row(key.key_prefix, key.user_id, key.name, ",".join(key.scopes), last_used, _state_of(key))
+    Console(markup=False, emoji=False).print(table)
+
+
+def _state_of(key: "ApiKey") -> str:
+    if key.revoked_at:
+        return "revoked"
+    if key.expires_at:
+        return f"until {key.expires_at:%Y-%m-%d}" if key.works else "expired"
+    return "active"
