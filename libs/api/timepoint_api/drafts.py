@@ -40,7 +40,7 @@ class MyMoment(Model):
     path: str
     name: str
     one_liner: str
-    date: str | None
+    date: str
     visibility: Visibility
 
 

@@ -1,34 +1,32 @@
-"""Moments as Timepoint Data Format records, and back. What TDF has no field for goes in `payload.timepoint_mcp`."""
+"""Clockchain and the TDF library verify nothing, so every check of a record is made here."""
 
 import hashlib
 import json
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from timepoint_api.history.common import Calendar
-from timepoint_graph.dates import MONTHS, UNDATED, BadDate, Date
+from timepoint_api.scene import Scene
+from timepoint_graph.dates import UNDATED, BadDate, Date
 from timepoint_graph.moments import Link, Moment, Place, Source
-from timepoint_graph.paths import make_path, with_outer_slash
+from timepoint_graph.paths import with_outer_slash
+from timepoint_graph.tdf.flash import fields_of_scene
+from timepoint_graph.tdf.rules import (
+    DEFAULTS,
+    MONTH_NUMBERS,
+    NOBODY,
+    PROVENANCE,
+    linked_image,
+    payload_hash,
+    portable,
+    without_blanks,
+)
 
-NOBODY = "system"
-MONTH_NUMBERS = {name.lower(): number for number, name in enumerate(MONTHS, 1)}
-
-# A moment's fields that a record keeps in its provenance, and their names there.
-PROVENANCE = {"flash_timepoint_id": "flash_id", "source_run_id": "run_id"} | {
-    name: name
-    for name in (
-        *("confidence", "text_model", "image_model", "model_provider", "model_permissiveness"),
-        *("schema_version", "generation_id", "grounding_model", "grounding_status", "grounded_at"),
-    )
-}
-_DEFAULTS = {"type": "event", "schema_version": "0.2"}
 _DERIVED = {"id", "path", "slug", "edges", "tdf_hash", "graph_state_hash"}
-_INLINE_DATA = re.compile(r"\s*data:[\w.+-]*/", re.IGNORECASE)
 
 
 class BadRecord(ValueError):
@@ -38,69 +36,6 @@ class BadRecord(ValueError):
 class Record(NamedTuple):
     moment: Moment
     links: list[Link]
-
-
-def payload_hash(payload: Mapping[str, Any]) -> str:
-    """The TDF library's rule: Python's own spacing and escapes, with sorted keys."""
-    return hashlib.sha256(json.dumps(payload, sort_keys=True, allow_nan=False).encode()).hexdigest()
-
-
-def to_record(moment: Moment, links: Iterable[Link] = (), made: datetime | None = None) -> dict[str, Any]:
-    """The caller vouches that whoever gets the record may see the links."""
-    fields = flat_fields(moment)
-    provenance = {name: fields.pop(field, None) for field, name in PROVENANCE.items()}
-    ours = {
-        "id": moment.id,
-        "source": asdict(moment.source),
-        "calendar": moment.date.calendar,
-        "approximate": moment.date.approximate,
-        "ended": moment.ended and asdict(moment.ended),
-        "latitude": moment.place.latitude,
-        "longitude": moment.place.longitude,
-        "aliases": moment.aliases,
-        "same_as": moment.same_as,
-        "former_paths": moment.former_paths,
-        "scene": moment.scene,
-        "links": [*map(asdict, links)],
-    }
-    payload = _portable(fields | {"timepoint_mcp": _without_blanks(ours)})
-    return {
-        "id": moment.path,
-        "version": "1.0.0",
-        "source": "clockchain",
-        "timestamp": f"{made or datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
-        "provenance": {"generator": "timepoint-mcp"} | provenance,
-        "payload": payload,
-        "entity_ids": payload.pop("entity_ids", []),
-        "tdf_hash": payload_hash(payload),
-    }
-
-
-def flat_fields(moment: Moment) -> dict[str, Any]:
-    """As Clockchain spells a moment: the month both by name and by number, and 0 or "" for what is unknown."""
-    date, place = moment.date, moment.place
-    return {
-        **_DEFAULTS,
-        **moment.extra,
-        "name": moment.name,
-        "one_liner": moment.summary,
-        "year": date.year or None,
-        "month": MONTHS[date.month - 1].lower() if date.month else "",
-        "month_num": date.month or 0,
-        "day": date.day or 0,
-        "time": date.time or "",
-        "country": place.country or "",
-        "region": place.region or "",
-        "city": place.city or "",
-        "slug": moment.slug,
-        "tags": list(moment.tags),
-        "figures": list(moment.figures),
-        "image_url": moment.image_url,
-        "layer": moment.layer,
-        "source_type": moment.source_type,
-        "visibility": moment.visibility,
-        "created_by": moment.owner or NOBODY,
-    }
 
 
 def from_record(record: Mapping[str, Any]) -> Record:
@@ -120,13 +55,8 @@ def from_record(record: Mapping[str, Any]) -> Record:
     return _record_of(fields)
 
 
-def id_for(path: str) -> str:
+def _id_for(path: str) -> str:
     return "tdf:" + hashlib.sha256(path.encode()).hexdigest()[:20]
-
-
-def linked_image(url: object) -> str | None:
-    """An image's address. One that is inline would flood an agent's context, so it is dropped."""
-    return url if isinstance(url, str) and url and not url.lstrip().lower().startswith("data:") else None
 
 
 def _month_number(month: Any) -> Any:
@@ -181,7 +111,7 @@ class _Ours(_Part):
     aliases: tuple[str, ...] = ()
     same_as: tuple[str, ...] = ()
     former_paths: tuple[str, ...] = ()
-    scene: dict[str, Any] | None = None
+    scene: Scene | None = None
     links: tuple[Link, ...] = ()
 
 
@@ -228,54 +158,22 @@ def _unwrapped(record: Mapping[str, Any], faults: list[str]) -> _Fields | None:
     if record.get("tdf_hash") and record["tdf_hash"] != payload_hash(payload):
         faults.append("tdf_hash: It does not match the payload, which has changed since the record was made")
     if record.get("source") == "flash" and "name" not in payload:
-        fields = _from_flash(payload)
+        fields = fields_of_scene(payload)
     else:
         fields = payload | {"path": record.get("id", "/already/reported")}
     if envelope:
         provenance = envelope.provenance.model_dump()
-        fields |= _without_blanks({field: provenance.get(name) for field, name in PROVENANCE.items()})
-        fields |= _without_blanks({"entity_ids": envelope.entity_ids})
+        fields |= without_blanks({field: provenance.get(name) for field, name in PROVENANCE.items()})
+        fields |= without_blanks({"entity_ids": envelope.entity_ids})
     return _checked(_Fields, fields, faults, "payload.")
-
-
-def _from_flash(payload: Mapping[str, Any]) -> dict[str, Any]:
-    """Flash's record is of a scene, with neither a name nor a path."""
-
-    def part(name: str, key: str) -> Any:
-        return payload[name].get(key) if isinstance(payload.get(name), dict) else None
-
-    def each(rows: Any, *keys: str) -> list[dict[str, str]]:
-        rows = rows if isinstance(rows, list) else []
-        return [{key: str(row.get(key) or "") for key in keys} for row in rows if isinstance(row, dict)]
-
-    name, place = str(payload.get("query") or "").partition(",")[0], Place.named(str(payload.get("location") or ""))
-    characters = each(part("character_data", "characters"), "name", "role", "description")
-    scene = {"setting": part("scene_data", "setting"), "characters": characters}
-    scene |= {"dialogue": each(payload.get("dialog"), "speaker", "text")}
-    when = {unit: payload.get(unit) for unit in ("year", "month", "day")}
-    try:
-        date = Date.of(*when.values())  # type: ignore[arg-type]
-    except (BadDate, TypeError):
-        date = UNDATED
-    return {
-        **when,
-        "country": place.country,
-        "region": place.region,
-        "city": place.city,
-        "path": make_path(date, place, str(payload.get("slug") or name)),
-        "name": name,
-        "one_liner": part("moment_data", "plot_summary"),
-        "figures": [character["name"] for character in characters],
-        "timepoint_mcp": {"source": Source("Timepoint Flash", model_written=True), "scene": _without_blanks(scene)},
-    }
 
 
 def _record_of(fields: _Fields) -> Record:
     ours = fields.timepoint_mcp
     extra = {name: value for name, value in (fields.model_extra or {}).items() if name not in _DERIVED}
-    extra = _without_blanks({name: value for name, value in _portable(extra).items() if value != _DEFAULTS.get(name)})
+    extra = without_blanks({name: value for name, value in portable(extra).items() if value != DEFAULTS.get(name)})
     moment = Moment(
-        id=ours.id or id_for(fields.path),
+        id=ours.id or _id_for(fields.path),
         path=fields.path,
         name=fields.name,
         date=_date_of(fields),
@@ -289,7 +187,7 @@ def _record_of(fields: _Fields) -> Record:
         image_url=linked_image(fields.image_url),
         owner=None if fields.created_by == NOBODY else fields.created_by or None,
         public=fields.visibility == "public",
-        scene=_portable(ours.scene),
+        scene=ours.scene,
         same_as=ours.same_as,
         former_paths=ours.former_paths,
     )
@@ -310,21 +208,3 @@ def _date_of(fields: _Fields) -> Date:
         return Date.of(fields.year, *parts, approximate=ours.approximate, calendar=ours.calendar)
     except BadDate as bad:
         raise BadRecord(f"year, month, day: {bad}.") from None
-
-
-def _without_blanks(fields: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value not in (None, "", [], ())}
-
-
-def _portable(value: Any) -> Any:
-    """Plain JSON with no inline image. A JavaScript client would turn 12.0 into 12 and break the hash, so we do."""
-    match value:
-        case dict():
-            return {name: _portable(member) for name, member in value.items()}
-        case list() | tuple():
-            return [*map(_portable, value)]
-        case float() if value.is_integer() and abs(value) < 2**53:
-            return int(value)
-        case str():
-            return "" if _INLINE_DATA.match(value) else str(value)
-    return value

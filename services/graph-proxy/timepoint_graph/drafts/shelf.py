@@ -1,0 +1,80 @@
+"""One user's own moments and links in our database."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass
+
+from sqlalchemy import Select, delete, func, or_, select
+
+from timepoint_api.drafts import Visibility
+from timepoint_graph.builtin.rows import EVERYONE, MOMENT_COLUMNS, link_from, moments_from, own_audience
+from timepoint_graph.builtin.store import Store
+from timepoint_graph.builtin.writer import Writer
+from timepoint_graph.drafts.tables import draft_keys, draft_links
+from timepoint_graph.graph import Listing
+from timepoint_graph.moments import Link, Moment, Viewer
+from timepoint_graph.tables import handles, moments
+
+MOST_READ = 2000
+
+
+@dataclass(frozen=True)
+class Shelf:
+    store: Store
+
+    async def drafts_at(self, names: Collection[str], owner: Viewer) -> list[Moment]:
+        """By path or id."""
+        return moments_from(await self.store.rows(_named(names, own_audience(owner)))) if owner and names else []
+
+    async def drafts(self, owner: Viewer) -> Listing:
+        """The newest."""
+        if owner is None:
+            return Listing([], 0)
+        found = moments_from(await self.store.rows(_owned(owner, "private").limit(MOST_READ)))
+        return Listing(found, len(found), counted_all=len(found) < MOST_READ)
+
+    async def page(self, owner: str, visibility: Visibility | None, limit: int, offset: int) -> Listing:
+        owned = _owned(owner, visibility)
+        [(total,)] = await self.store.rows(owned.with_only_columns(func.count()).order_by(None))
+        return Listing(moments_from(await self.store.rows(owned.limit(limit).offset(offset))), total)
+
+    async def saved_under(self, owner: str, key: str) -> str | None:
+        rows = await self.store.rows(select(draft_keys.c.path).filter_by(owner=owner, key=key))
+        return rows[0].path if rows else None
+
+    async def claim(self, writer: Writer, owner: str, key: str, path: str) -> bool:
+        claim = self.store.database.insert(draft_keys).values(owner=owner, key=key, path=path)
+        return (await writer.connection.execute(claim.on_conflict_do_nothing())).rowcount == 1
+
+    async def waiting_links(self, owner: Viewer) -> list[Link]:
+        return [*map(link_from, await self.store.rows(select(draft_links).filter_by(owner=owner)))] if owner else []
+
+    async def hold_links(self, writer: Writer, owner: str, links: Sequence[Link]) -> None:
+        if rows := [asdict(link) | {"owner": owner, "type": link.type.value} for link in links]:
+            await writer.connection.execute(self.store.database.insert(draft_links).on_conflict_do_nothing(), rows)
+
+    async def release_links(self, writer: Writer, owner: str, links: Sequence[Link]) -> None:
+        for link in links:
+            same = {"owner": owner, "source": link.source, "type": link.type.value, "target": link.target}
+            await writer.connection.execute(delete(draft_links).filter_by(**same))
+
+    async def remove(self, writer: Writer, draft: Moment) -> None:
+        touching = or_(draft_links.c.source == draft.id, draft_links.c.target == draft.id)
+        await writer.connection.execute(delete(draft_links).filter_by(owner=draft.owner).where(touching))
+        await writer.delete([draft.id])
+
+
+async def held_at(writer: Writer, path: str, owner: Viewer = None) -> Moment | None:
+    """Within a write: the owner's draft at this path or, given no owner, the public moment."""
+    return next(iter(moments_from(await writer.connection.execute(_named([path], own_audience(owner))))), None)
+
+
+def _named(names: Collection[str], audience: str) -> Select[str, int]:
+    found = select(*MOMENT_COLUMNS).join_from(handles, moments)
+    return found.where(handles.c.handle.in_(names), handles.c.audience == audience)
+
+
+def _owned(owner: str, visibility: Visibility | None) -> Select[str, int]:
+    owned = select(*MOMENT_COLUMNS).where(moments.c.owner == owner).order_by(moments.c.number.desc())
+    if visibility:
+        return owned.where(moments.c.audience == (EVERYONE if visibility == "public" else own_audience(owner)))
+    return owned
