@@ -4,12 +4,14 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from timepoint_edge.edge import Edge
-from timepoint_edge.routes import account, credits, failures, home, keys
+from timepoint_edge.routes import account, booking, calendars, credits, failures, home, keys
 
 ROUTERS = (
     home.router,
     account.router,
     keys.router,
+    booking.router,
+    calendars.router,
     credits.router,
 )
 

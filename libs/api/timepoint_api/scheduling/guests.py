@@ -1,0 +1,168 @@
+"""The tools of someone who wants a meeting."""
+
+from datetime import datetime
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from timepoint_api.caller import Scope
+from timepoint_api.scheduling.bookings import BookingDetail, BookingFilter, BookingId, BookingOutcome, Bookings
+from timepoint_api.scheduling.common import Id, Minutes, Name, Note, PersonalTool, Result, Write
+from timepoint_api.scheduling.pages import HostProfile, read_handle
+from timepoint_api.time.arguments import Text, TimeArguments
+from timepoint_api.tools import AnyTool, Effect
+
+
+def _in_living_memory(moment: datetime) -> datetime:
+    if not 2000 <= moment.year < 2200:
+        raise ValueError("Use an ISO date or time between the years 2000 and 2199")
+    return moment
+
+
+def _last_segment(link: str) -> str:
+    return link.partition("?")[0].rstrip("/").rpartition("/")[2]
+
+
+Moment = Annotated[datetime, AfterValidator(_in_living_memory)]
+InviteToken = Annotated[str, Field(max_length=500), AfterValidator(_last_segment)]
+HandleOrLink = Annotated[str, Field(max_length=500), AfterValidator(_last_segment), AfterValidator(read_handle)]
+
+_START = "An open time's start, from find_host_slots. With no offset, it is read in the guest's zone."
+
+
+class Host(TimeArguments):
+    handle: HandleOrLink | None = Field(None, description="The host's handle, or their /book/<handle> link.")
+    invite: InviteToken | None = Field(None, description="An invite link, in place of the handle.")
+
+    @property
+    def names_a_host(self) -> bool:
+        return bool(self.handle or self.invite)
+
+    @model_validator(mode="after")
+    def _names_a_host(self) -> Self:
+        if not self.names_a_host:
+            raise ValueError("Give the host's handle, or an invite link")
+        return self
+
+
+class SlotSearch(Host):
+    booking_id: Id | None = Field(None, description="In place of the handle: a booking of the user's to move.")
+    timezone: Text | None = Field(None, description="The guest's IANA zone or city. Default: the host's zone.")
+    duration_minutes: Minutes | None = Field(None, description="One of the host's lengths. Default: the first.")
+    earliest: Moment | None = Field(None, alias="from", description="An ISO date or time to start at. Default: now.")
+    days: int = Field(14, ge=1, le=62, description="How many days to search.")
+    limit: int = Field(20, ge=1, le=200, description="The most times to list.")
+
+    @property
+    def names_a_host(self) -> bool:
+        return bool(self.handle or self.invite or self.booking_id)
+
+
+class BookingRequest(Write, Host):
+    start: Moment = Field(description=_START)
+    timezone: Text = Field(description="The guest's IANA zone or city.")
+    duration_minutes: Minutes | None = Field(None, description="One of the host's lengths. Default: the first.")
+    name: Name | None = Field(None, description="The guest's name. Default: the name they signed in with.")
+    note: Note = Field("", description="What the meeting is about, for the host.")
+
+
+class NewTime(Write, BookingId):
+    start: Moment = Field(description=_START)
+    duration_minutes: Minutes | None = Field(None, description="Default: the booking's length.")
+    timezone: Text | None = Field(None, description="The guest's IANA zone or city, if it has changed.")
+
+
+class Ending(Write, BookingId):
+    reason: Note = Field("", description="Shown to the other person.")
+
+
+class Slot(Result):
+    weekday: str
+    start: str
+    end: str
+    host_start: str
+
+
+class OpenTimes(Result):
+    handle: str
+    timezone: str = Field(description="The zone of weekday, start and end.")
+    host_timezone: str
+    duration_minutes: int
+    slots: list[Slot]
+    truncated: bool
+    next_from: str | None = Field(description="The next open time after these. Pass it as from, to see more.")
+
+
+GET_HOST_BOOKING_PROFILE = PersonalTool(
+    name="get_host_booking_profile",
+    title="Get a host's profile",
+    purpose="Get a host's name, zone, weekly hours and meeting lengths, by handle or invite link.",
+    scope=Scope.TIME_READ,
+    takes=Host,
+    returns=HostProfile,
+)
+FIND_HOST_SLOTS = PersonalTool(
+    name="find_host_slots",
+    title="Find a host's open times",
+    purpose="List a host's open times on the guest's clock and the host's. Pass a start to request_booking or "
+    "reschedule_booking.",
+    scope=Scope.TIME_READ,
+    takes=SlotSearch,
+    returns=OpenTimes,
+)
+REQUEST_BOOKING = PersonalTool(
+    name="request_booking",
+    title="Request a meeting",
+    purpose="Ask a host for one of their open times. Returns a readBack for the user first; repeat with confirm to "
+    "send it. It is booked only when the host approves: check with get_booking_status.",
+    scope=Scope.BOOKING_REQUEST,
+    effect=Effect.ADDS,
+    takes=BookingRequest,
+    returns=BookingOutcome,
+)
+RESCHEDULE_BOOKING = PersonalTool(
+    name="reschedule_booking",
+    title="Ask for a new time",
+    purpose="Ask the host to move a booking of the user's. An approved time stands until the new one is approved. "
+    "Returns a readBack first; repeat with confirm.",
+    scope=Scope.BOOKING_REQUEST,
+    effect=Effect.SETS,
+    takes=NewTime,
+    returns=BookingOutcome,
+)
+CANCEL_BOOKING = PersonalTool(
+    name="cancel_booking",
+    title="Cancel my booking",
+    purpose="Cancel a meeting that the user booked, or withdraw a request. Returns a readBack first; repeat with "
+    "confirm.",
+    scope=Scope.TIME_READ,
+    effect=Effect.DESTROYS,
+    takes=Ending,
+    returns=BookingOutcome,
+)
+GET_BOOKING_STATUS = PersonalTool(
+    name="get_booking_status",
+    title="Get a booking",
+    purpose="Get the status of one booking of the user's, with its .ics calendar file once it is approved.",
+    scope=Scope.TIME_READ,
+    takes=BookingId,
+    returns=BookingDetail,
+)
+LIST_MY_BOOKING_REQUESTS = PersonalTool(
+    name="list_my_booking_requests",
+    title="List my requests",
+    purpose="List the meetings that the user has asked hosts for, soonest first.",
+    scope=Scope.TIME_READ,
+    takes=BookingFilter,
+    returns=Bookings,
+)
+
+TOOLS: tuple[AnyTool, ...] = (
+    GET_HOST_BOOKING_PROFILE,
+    FIND_HOST_SLOTS,
+    REQUEST_BOOKING,
+    RESCHEDULE_BOOKING,
+    CANCEL_BOOKING,
+    GET_BOOKING_STATUS,
+    LIST_MY_BOOKING_REQUESTS,
+)

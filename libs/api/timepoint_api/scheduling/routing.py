@@ -1,0 +1,29 @@
+"""A meeting call that names only a saved team goes to scheduling, which fills in its cities and forwards it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from pydantic import ValidationError
+
+from timepoint_api import time
+from timepoint_api.tools import AnyTool, Service
+
+_MEETING_TOOLS: tuple[AnyTool, ...] = (
+    time.FIND_MEETING_TIME,
+    time.CHECK_PROPOSED_TIME,
+    time.ARE_THEY_AWAKE,
+    time.RANK_RECURRING_SLOT,
+)
+FOR_A_TEAM: dict[AnyTool, AnyTool] = {tool: replace(tool, service=Service.SCHEDULING) for tool in _MEETING_TOOLS}
+
+
+def destination(tool: AnyTool, arguments: Mapping[str, Any]) -> AnyTool:
+    """The tool itself, or its twin on the scheduling service."""
+    if tool not in FOR_A_TEAM or not arguments.get("teamId"):
+        return tool
+    try:
+        gathering = tool.takes.model_validate(arguments)
+    except ValidationError:
+        return tool  # Which will say what is wrong.
+    return FOR_A_TEAM[tool] if gathering.team_id and not gathering.has_places else tool

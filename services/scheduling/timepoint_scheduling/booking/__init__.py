@@ -1,0 +1,1 @@
+"""Hosts offer times on a page, guests ask for one, and hosts answer."""

@@ -1,0 +1,117 @@
+"""Every query of booking, on one connection and as of one instant."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, Table, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from timepoint_api.scheduling.bookings import BookingFilter, Status
+from timepoint_api.scheduling.pages import PageSettings
+from timepoint_runtime.database import Database
+from timepoint_scheduling.booking.records import Booking, Invite, Page, Party
+from timepoint_scheduling.booking.spans import Span
+from timepoint_scheduling.tables import bookings, invites, pages
+
+LONGEST_BUFFERS = timedelta(hours=8)
+
+
+@dataclass(frozen=True)
+class Diary:
+    database: Database
+    connection: AsyncConnection
+    now: datetime
+
+    async def page(self, **match: str) -> Page | None:
+        row = await self._one(pages, match)
+        return _page(row) if row else None
+
+    async def page_of(self, record: Booking | Invite) -> Page:
+        return _page((await self.connection.execute(select(pages).filter_by(host_id=record.host_id))).one())
+
+    async def save_page(self, page: Page) -> None:
+        settings = page.settings.model_dump(mode="json", exclude={"handle"})
+        await self._save(pages, vars(page) | {"handle": page.settings.handle, "settings": settings})
+
+    async def invite(self, **match: str) -> Invite | None:
+        row = await self._one(invites, match)
+        return Invite(**row._asdict()) if row else None
+
+    async def invites_of(self, host_id: str) -> list[Invite]:
+        """The newest first."""
+        query = select(invites).filter_by(host_id=host_id).order_by(invites.c.created_at.desc(), invites.c.id)
+        return [Invite(**row._asdict()) for row in await self.connection.execute(query)]
+
+    async def save_invite(self, invite: Invite) -> None:
+        await self._save(invites, vars(invite))
+
+    async def booking(self, **match: str) -> Booking | None:
+        row = await self._one(bookings, match)
+        return _booking(row) if row else None
+
+    async def save_booking(self, booking: Booking) -> None:
+        row = dict(vars(booking))
+        time, proposed = row.pop("time"), row.pop("proposed")
+        row |= {"starts_at": time.start, "ends_at": time.end}
+        row |= {"proposed_starts_at": proposed and proposed.start, "proposed_ends_at": proposed and proposed.end}
+        await self._save(bookings, row)
+
+    async def busy(self, user_id: str, apart_from: str = "") -> list[Span]:
+        """The user's approved meetings, as host or as guest."""
+        query = select(bookings.c.starts_at, bookings.c.ends_at).where(
+            (bookings.c.host_id == user_id) | (bookings.c.guest_id == user_id),
+            bookings.c.status == Status.APPROVED,
+            bookings.c.ends_at > self.now - LONGEST_BUFFERS,
+            bookings.c.id != apart_from,
+        )
+        return [Span(*row) for row in await self.connection.execute(query)]
+
+    async def unanswered(self, host_id: str, guest_id: str) -> list[Booking]:
+        between = (bookings.c.host_id == host_id) & (bookings.c.guest_id == guest_id)
+        return await self._bookings(between & self._has(Status.PENDING))
+
+    async def listed(self, party: Party, user_id: str, wanted: BookingFilter) -> list[Booking]:
+        """With one more than the limit, if there is one."""
+        condition = bookings.c[f"{party}_id"] == user_id
+        if wanted.status:
+            condition &= self._has(wanted.status)
+        if not wanted.include_past:
+            condition &= bookings.c.ends_at > self.now
+        return await self._bookings(condition, wanted.limit + 1, wanted.offset)
+
+    async def events(self, host_id: str, since: datetime, most: int) -> list[Booking]:
+        ever_approved = bookings.c.sequence.is_not(None)
+        return await self._bookings(
+            (bookings.c.host_id == host_id) & ever_approved & (bookings.c.ends_at > since), most
+        )
+
+    def _has(self, status: Status) -> ColumnElement[bool]:
+        if status is Status.PENDING:
+            return bookings.c.answer_by > self.now
+        if status is Status.EXPIRED:
+            return (bookings.c.status == Status.PENDING) & (bookings.c.answer_by <= self.now)
+        return bookings.c.status == status
+
+    async def _bookings(self, condition: ColumnElement[bool], most: int | None = None, skip: int = 0) -> list[Booking]:
+        query = select(bookings).where(condition).order_by(bookings.c.starts_at, bookings.c.id)
+        return [*map(_booking, await self.connection.execute(query.limit(most).offset(skip)))]
+
+    async def _one(self, table: Table, match: dict[str, str]) -> Row[Any] | None:
+        return (await self.connection.execute(select(table).filter_by(**match))).one_or_none()
+
+    async def _save(self, table: Table, row: dict[str, Any]) -> None:
+        insert = self.database.insert(table).values(row)
+        await self.connection.execute(insert.on_conflict_do_update(index_elements=table.primary_key, set_=row))
+
+
+def _page(row: Row[Any]) -> Page:
+    settings = PageSettings.model_validate(row.settings | {"handle": row.handle})
+    return Page(row.host_id, row.host_email, settings, row.feed_token)
+
+
+def _booking(row: Row[Any]) -> Booking:
+    fields = row._asdict()
+    time = Span(fields.pop("starts_at"), fields.pop("ends_at"))
+    start, end = fields.pop("proposed_starts_at"), fields.pop("proposed_ends_at")
+    return Booking(status=Status(fields.pop("status")), time=time, proposed=start and Span(start, end), **fields)

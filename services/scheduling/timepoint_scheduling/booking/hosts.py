@@ -1,0 +1,85 @@
+"""A host's answers: approve, decline, or cancel."""
+
+from dataclasses import dataclass
+
+from timepoint_api.caller import Caller
+from timepoint_api.errors import NotFound
+from timepoint_api.scheduling import hosts
+from timepoint_api.scheduling.bookings import (
+    BookingFilter,
+    BookingOutcome,
+    Bookings,
+    SlotUnavailable,
+    Status,
+    WrongStatus,
+)
+from timepoint_api.scheduling.guests import Ending
+from timepoint_api.tools import Route
+from timepoint_scheduling.booking.desk import Change, Desk
+from timepoint_scheduling.booking.records import Booking, Page
+from timepoint_scheduling.booking.slots import clashes
+from timepoint_scheduling.booking.spans import spoken
+from timepoint_scheduling.booking.views import Views, in_both_zones, quoted
+
+
+@dataclass(frozen=True)
+class HostTools:
+    desk: Desk
+    views: Views
+
+    def routes(self) -> list[Route]:
+        return [
+            hosts.LIST_BOOKING_REQUESTS.served_by(self.list_requests),
+            hosts.APPROVE_BOOKING_REQUEST.served_by(self.approve),
+            hosts.DECLINE_BOOKING_REQUEST.served_by(self.decline),
+            hosts.CANCEL_BOOKING_AS_HOST.served_by(self.cancel),
+        ]
+
+    async def list_requests(self, caller: Caller, wanted: BookingFilter) -> Bookings:
+        async with self.desk.read() as diary:
+            return await self.views.listing(diary, "host", caller.user, wanted)
+
+    async def approve(self, caller: Caller, approval: hosts.Approval) -> BookingOutcome:
+        async with self.desk.change(hosts.APPROVE_BOOKING_REQUEST, caller, approval, caller.user) as change:
+            booking, page = await _hosted(change, approval.booking_id)
+            approved = booking.approved(change.now)
+            if taken := clashes(approved.time, await change.busy(caller.user, apart_from=booking.id), page.settings):
+                raise SlotUnavailable(
+                    f"This clashes with the host's meeting on {spoken(taken[0].start, page.settings.timezone)}.",
+                    "Decline this request, or cancel that meeting first.",
+                )
+            read_back = f"Approve meeting {_guest(booking)} for {in_both_zones(approved.time, booking, page)}."
+            if booking.proposed:
+                read_back += f" This replaces {in_both_zones(booking.time, booking, page)}."
+            read_back += " The guest will see the host's email address and meeting location."
+            return await self.views.outcome(change, read_back, approved, page, approved.time)
+
+    async def decline(self, caller: Caller, ending: Ending) -> BookingOutcome:
+        async with self.desk.change(hosts.DECLINE_BOOKING_REQUEST, caller, ending, caller.user) as change:
+            booking, page = await _hosted(change, ending.booking_id)
+            declined = booking.declined(ending.reason, change.now)
+            read_back = f"Decline meeting {_guest(booking)} for {in_both_zones(booking.asked_for, booking, page)}."
+            if booking.proposed:
+                read_back += f" The approved time stands: {in_both_zones(booking.time, booking, page)}."
+            read_back += quoted("Reason", ending.reason)
+            return await self.views.outcome(change, read_back, declined, page, booking.asked_for)
+
+    async def cancel(self, caller: Caller, ending: Ending) -> BookingOutcome:
+        async with self.desk.change(hosts.CANCEL_BOOKING_AS_HOST, caller, ending, caller.user) as change:
+            booking, page = await _hosted(change, ending.booking_id)
+            if booking.status_at(change.now) is Status.PENDING:
+                raise WrongStatus("This request has not been approved.", "Call decline_booking_request instead.")
+            cancelled = booking.cancelled("host", ending.reason, change.now)
+            when = in_both_zones(booking.time, booking, page)
+            read_back = f"Cancel the meeting with {_guest(booking)}: {when}.{quoted('Reason', ending.reason)}"
+            return await self.views.outcome(change, read_back, cancelled, page, booking.time)
+
+
+async def _hosted(change: Change, booking_id: str) -> tuple[Booking, Page]:
+    if booking := await change.booking(id=booking_id, host_id=change.caller.user):
+        return booking, await change.page_of(booking)
+    raise NotFound("The user's page has no booking with this id.", "list_booking_requests gives their ids.")
+
+
+def _guest(booking: Booking) -> str:
+    return f"{booking.guest_name!r} ({booking.guest_email or 'no email'})"

@@ -1,0 +1,72 @@
+"""Bookings as iCalendar text. An event keeps its UID, and each change raises its SEQUENCE.
+
+Import this where it is used: icalendar takes a third of a second to load.
+"""
+
+from collections.abc import Iterable
+from urllib.parse import quote
+
+from icalendar import Calendar, Event, vText
+
+from timepoint_api.scheduling.bookings import Status
+from timepoint_scheduling.booking.records import Booking, Page
+
+MOST_FEED_BYTES = 480_000  # Fits one bus message even if JSON escapes every character.
+
+
+class _Verbatim(vText):
+    """icalendar's own text type turns a backslash and a capital N into a line break."""
+
+    def to_ical(self) -> bytes:
+        return rb"\\".join(vText(part).to_ical() for part in self.split("\\"))
+
+
+def booking_file(booking: Booking, page: Page) -> str:
+    return _calendar("REQUEST" if booking.status is Status.APPROVED else "CANCEL", [_event(booking, page)])
+
+
+def feed(bookings: list[Booking], page: Page) -> str:
+    events, room = [], MOST_FEED_BYTES
+    for booking in bookings:
+        event = _event(booking, page)
+        if (room := room - len(event.to_ical())) < 0:
+            break
+        events.append(event)
+    return _calendar("PUBLISH", events, name=f"Bookings of {page.settings.display_name}")
+
+
+def _calendar(method: str, events: Iterable[Event], name: str | None = None) -> str:
+    calendar = Calendar()
+    calendar.add("version", "2.0")
+    calendar.add("prodid", "-//timepoint-mcp//booking//EN")
+    calendar.add("method", method)
+    if name:
+        calendar.add("x-wr-calname", _Verbatim(name))
+    for event in events:
+        calendar.add_component(event)
+    return str(calendar.to_ical().decode())
+
+
+def _event(booking: Booking, page: Page) -> Event:
+    """Times are in UTC, so that no calendar app's zone rules can move them."""
+    host, stands = page.settings, booking.status is Status.APPROVED
+    event = Event()
+    event.add("uid", f"{booking.id}@timepoint-mcp")
+    event.add("sequence", booking.sequence)
+    event.add("dtstamp", booking.updated_at)
+    event.add("dtstart", booking.time.start)
+    event.add("dtend", booking.time.end)
+    event.add("status", "CONFIRMED" if stands else "CANCELLED")
+    event.add("summary", _Verbatim(f"{booking.guest_name} and {host.display_name}"))
+    if booking.note:
+        event.add("description", _Verbatim(booking.note))
+    if host.location and stands:
+        event.add("location", _Verbatim(host.location))
+    event.add("organizer", _address(page.host_email), {"cn": host.display_name})
+    event.add("attendee", _address(booking.guest_email), {"cn": booking.guest_name, "partstat": "ACCEPTED"})
+    return event
+
+
+def _address(email: str | None) -> str:
+    """An update or a cancellation needs both people, and a machine's owner has no email."""
+    return f"mailto:{quote(email or 'nobody@timepoint.invalid', safe='@+')}"

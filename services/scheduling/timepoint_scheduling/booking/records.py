@@ -1,0 +1,117 @@
+"""Pages, invite links and bookings, with the moves that a booking can make."""
+
+import secrets
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Literal, Self
+
+from timepoint_api.scheduling.bookings import Status, WrongStatus
+from timepoint_api.scheduling.pages import PageSettings
+from timepoint_scheduling.booking.spans import Span
+
+Party = Literal["guest", "host"]
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+def _new_id(prefix: str) -> str:
+    return f"{prefix}_{secrets.token_hex(10)}"
+
+
+@dataclass(frozen=True)
+class Page:
+    host_id: str
+    host_email: str | None
+    settings: PageSettings
+    feed_token: str = field(default_factory=new_token)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Invite:
+    id: str = field(default_factory=partial(_new_id, "inv"))
+    token: str = field(default_factory=new_token)
+    host_id: str
+    label: str
+    created_at: datetime
+    ends_at: datetime | None
+    revoked: bool = False
+
+    def status_at(self, now: datetime) -> Literal["active", "expired", "revoked"]:
+        if self.revoked:
+            return "revoked"
+        return "expired" if self.ends_at and self.ends_at <= now else "active"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Booking:
+    """Expiry is never written down. It follows from `answer_by`, so it is exact with no sweep."""
+
+    id: str = field(default_factory=partial(_new_id, "bk"))
+    file_token: str = field(default_factory=new_token)
+    host_id: str
+    guest_id: str
+    guest_name: str
+    guest_email: str | None
+    guest_zone: str
+    note: str
+    status: Status = Status.PENDING
+    time: Span
+    proposed: Span | None = None  # A new time for an approved booking.
+    answer_by: datetime | None  # Set while the host has not answered.
+    reason: str = ""
+    cancelled_by: Party | None = None
+    sequence: int | None = None  # The calendar event's revision. There is no event until the first approval.
+    updated_at: datetime
+
+    @property
+    def asked_for(self) -> Span:
+        return self.proposed or self.time
+
+    def awaits_answer(self, now: datetime) -> bool:
+        return self.answer_by is not None and now < self.answer_by
+
+    def status_at(self, now: datetime) -> Status:
+        return Status.EXPIRED if self.status is Status.PENDING and not self.awaits_answer(now) else self.status
+
+    def approved(self, now: datetime) -> Self:
+        self._must_await_answer(now)
+        sequence = 0 if self.sequence is None else self.sequence + 1
+        return replace(self._settled(Status.APPROVED, "", now), time=self.asked_for, sequence=sequence)
+
+    def declined(self, reason: str, now: datetime) -> Self:
+        self._must_await_answer(now)
+        if self.proposed:
+            return replace(self, answer_by=None, reason=reason)
+        return self._settled(Status.DECLINED, reason, now)
+
+    def cancelled(self, by: Party, reason: str, now: datetime) -> Self:
+        self.must_be_ahead(now)
+        sequence = None if self.sequence is None else self.sequence + 1
+        return replace(self._settled(Status.CANCELLED, reason, now), cancelled_by=by, sequence=sequence)
+
+    def moved(self, to: Span, patience: timedelta, now: datetime) -> Self:
+        answer_by = min(now + patience, to.start)
+        if self.status is Status.PENDING:
+            return replace(self, time=to, answer_by=answer_by, updated_at=now)
+        if self.time.start <= now:
+            raise WrongStatus("This meeting has begun.", "Ask for another with request_booking.")
+        return replace(self, proposed=to, answer_by=min(answer_by, self.time.start), reason="")
+
+    def must_be_ahead(self, now: datetime) -> None:
+        if (status := self.status_at(now)) not in (Status.PENDING, Status.APPROVED):
+            raise WrongStatus(f"This booking is already {status}.", "A guest can ask again with request_booking.")
+        if self.time.end <= now:
+            raise WrongStatus("This meeting is over.", "A guest can ask for another with request_booking.")
+
+    def _must_await_answer(self, now: datetime) -> None:
+        if not self.awaits_answer(now):
+            raise WrongStatus(
+                f"This booking is {self.status_at(now)}, and awaits no answer.",
+                "list_booking_requests with status pending gives those that do.",
+            )
+
+    def _settled(self, status: Status, reason: str, now: datetime) -> Self:
+        return replace(self, status=status, reason=reason, proposed=None, answer_by=None, updated_at=now)

@@ -1,0 +1,80 @@
+from sqlalchemy import JSON, Boolean, CheckConstraint, Column, ForeignKey, Index, Integer, MetaData, Table, Text, text
+
+from timepoint_runtime.database import UtcDateTime
+
+metadata = MetaData()
+_APPROVED = text("status = 'approved'")
+
+teams = Table(
+    "scheduling_teams",
+    metadata,
+    Column("owner_id", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("cities", JSON, nullable=False),
+)
+
+pages = Table(
+    "scheduling_pages",
+    metadata,
+    Column("host_id", Text, primary_key=True),
+    Column("handle", Text, nullable=False, unique=True),
+    Column("host_email", Text),
+    Column("feed_token", Text, nullable=False, unique=True),
+    Column("settings", JSON, nullable=False),
+)
+
+invites = Table(
+    "scheduling_invites",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("host_id", Text, ForeignKey(pages.c.host_id), nullable=False, index=True),
+    Column("token", Text, nullable=False, unique=True),
+    Column("label", Text, nullable=False),
+    Column("created_at", UtcDateTime, nullable=False),
+    Column("ends_at", UtcDateTime),
+    Column("revoked", Boolean, nullable=False),
+)
+
+bookings = Table(
+    "scheduling_bookings",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("host_id", Text, ForeignKey(pages.c.host_id), nullable=False),
+    Column("guest_id", Text, nullable=False),
+    Column("guest_name", Text, nullable=False),
+    Column("guest_email", Text),
+    Column("guest_zone", Text, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("starts_at", UtcDateTime, nullable=False),
+    Column("ends_at", UtcDateTime, nullable=False),
+    Column("proposed_starts_at", UtcDateTime),
+    Column("proposed_ends_at", UtcDateTime),
+    Column("answer_by", UtcDateTime),
+    Column("reason", Text, nullable=False),
+    Column("cancelled_by", Text),
+    Column("sequence", Integer),
+    Column("file_token", Text, nullable=False, unique=True),
+    Column("updated_at", UtcDateTime, nullable=False),
+    CheckConstraint("status IN ('pending', 'approved', 'declined', 'cancelled')", name="scheduling_known_status"),
+    CheckConstraint("starts_at < ends_at", name="scheduling_ends_after_start"),
+    CheckConstraint("status <> 'pending' OR answer_by IS NOT NULL", name="scheduling_requests_expire"),
+    Index("scheduling_bookings_by_host", "host_id", "ends_at"),
+    Index("scheduling_bookings_by_guest", "guest_id", "ends_at"),
+    # The host's lock prevents every overlap. This is the part of that rule which both databases can hold.
+    Index(
+        "scheduling_one_booking_a_slot",
+        "host_id",
+        "starts_at",
+        unique=True,
+        postgresql_where=_APPROVED,
+        sqlite_where=_APPROVED,
+    ),
+)
+
+read_backs = Table(
+    "scheduling_read_backs",
+    metadata,
+    Column("fingerprint", Text, primary_key=True),
+    Column("expires_at", UtcDateTime, nullable=False),
+)
