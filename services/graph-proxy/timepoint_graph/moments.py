@@ -120,6 +120,11 @@ def forward_type(edge_type: EdgeType) -> EdgeType:
     return _FORWARD_OF.get(edge_type, edge_type)
 
 
+def reverse_type(edge_type: EdgeType) -> EdgeType:
+    """The same link, read from its other end."""
+    return _REVERSE_OF.get(edge_type) or forward_type(edge_type)
+
+
 @dataclass(frozen=True, slots=True)
 class Link:
     """Reads as: source, type, target. The ends are moments' ids."""
@@ -147,4 +152,4 @@ class Link:
 
     def type_from(self, end: str) -> EdgeType:
         """What a forward link is called in the record of one of its ends."""
-        return self.type if end == self.source else _REVERSE_OF.get(self.type, self.type)
+        return self.type if end == self.source else reverse_type(self.type)

@@ -38,7 +38,7 @@ class MomentEdge(Model):
     source: str
     target: str
     weight: float
-    theme: Omitted[str] = None
+    theme: str
 
 
 class MomentRecord(Answer):

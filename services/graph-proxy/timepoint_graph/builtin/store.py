@@ -1,13 +1,15 @@
 """The built-in graph for those who fill it or copy it. These reads have no viewer: they see drafts too."""
 
+import json
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Executable, Row, func, or_, select, tuple_
+from sqlalchemy import ARRAY, ColumnElement, Executable, Row, Text, any_, func, literal, or_, select, tuple_
 
+from timepoint_graph.builtin import fulltext
 from timepoint_graph.builtin.rows import EVERYONE, MOMENT_COLUMNS, link_from, moment_from, moments_from
 from timepoint_graph.builtin.writer import Writer
 from timepoint_graph.dates import Period
@@ -45,6 +47,15 @@ class Store:
     async def rows(self, statement: Executable, parameters: dict[str, Any] | None = None) -> list[Row[Any]]:
         async with self.database.read() as connection:
             return [*await connection.execute(statement, parameters)]
+
+    def among(self, column: ColumnElement[str], values: Collection[str]) -> ColumnElement[bool]:
+        """An IN whose statement is the same for any number of values, so that it is prepared once."""
+        if self.database.is_postgres:
+            return column == any_(literal([*values], ARRAY(Text)))
+        return column.in_(select(func.json_each(json.dumps([*values])).table_valued("value")))
+
+    def matches(self, groups: fulltext.Groups) -> ColumnElement[bool]:
+        return fulltext.matches(groups, is_postgres=self.database.is_postgres)
 
     async def find(self, names: Collection[str]) -> dict[str, Moment]:
         """The public moment that each id, other source's id, path or former path stands for."""

@@ -10,7 +10,7 @@ from timepoint_graph.search.profile import Profile, profile_of
 from timepoint_graph.search.query import Query, Term
 
 _WELL_LINKED = 15
-_DATE_WEIGHT = 5.0
+DATE_WEIGHT = 5.0
 _ENOUGH, _ENOUGH_OF_MANY_WORDS = 0.4, 0.3  # Shares of the query.
 _WITHIN_REACH = 0.6  # Of the best score.
 
@@ -42,13 +42,20 @@ def score(query: Query, moment: Moment) -> Ranked:
     profile = profile_of(moment)
     parts = [(term.word, term.weight, *_word_fit(term, profile)) for term in query.terms]
     if query.when:
-        parts.append((query.when, _DATE_WEIGHT, *_date_fit(query, moment, profile)))
+        parts.append((query.when, DATE_WEIGHT, *_date_fit(query, moment, profile)))
     whole = sum(weight for _, weight, _, _ in parts) or 1
     coverage = sum(weight * found for _, weight, found, _ in parts) / whole
     strength = sum(weight * found * how for _, weight, found, how in parts) / whole / (coverage or 1)
     name_fit = max((_name_fit(query, name) for name in profile.names), default=0)
     fit = coverage**1.5 * (0.45 * strength + 0.25 * name_fit + 0.3 * prominence(moment))
     return Ranked(moment, fit, coverage, name_fit, tuple(part for part, _, found, _ in parts if found < 0.75))
+
+
+def is_complete(query: Query, moment: Moment) -> bool:
+    """Whether it has every word, and the date."""
+    has_words = all(term.stems & profile_of(moment).strengths.keys() for term in query.terms)
+    has_day = query.day in (None, (moment.date.month, moment.date.day))
+    return has_words and has_day and (query.period is None or query.period.overlaps(moment.period))
 
 
 def prominence(moment: Moment) -> float:

@@ -17,6 +17,7 @@ Vocabulary = Mapping[str, int]
 
 COMMON = 500  # Moments that use a word.
 _SUSPECT = 2  # A word that so few use may be a slip that someone else made too.
+_LONGEST_CORRECTED = 24
 _KIN, _SLIP, _FAR_FETCHED = 0.8, 0.8, 0.2
 
 
@@ -28,7 +29,7 @@ def informed(query: Query, vocabulary: Vocabulary, moments: int) -> Query:
 
 
 def may_be_misspelt(word: str, uses: int) -> bool:
-    return uses <= _SUSPECT and len(word) >= 3 and word.isalpha()
+    return uses <= _SUSPECT and 3 <= len(word) <= _LONGEST_CORRECTED and word.isalpha()
 
 
 def one_slip_from(word: str) -> set[str]:

@@ -19,7 +19,10 @@ _CARDINALS = "one two three four five six seven eight nine ten eleven twelve thi
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx"
 _NUMBERS = {
     **{word: str(n) for names in (_CARDINALS.split(), _ROMAN.split(), ORDINALS) for n, word in enumerate(names, 1)},
-    "twenty": "20", "thirty": "30", "eighty": "80", "hundred": "100",
+    "twenty": "20",
+    "thirty": "30",
+    "eighty": "80",
+    "hundred": "100",
 }
 _ONE_SPELLING = {
     r"world war (?:i|1|one)|(?:first|1st) world war|ww ?[i1]": "world war wwi",

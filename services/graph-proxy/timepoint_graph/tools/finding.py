@@ -1,0 +1,97 @@
+"""search_moments, browse_graph, random_moment and graph_stats."""
+
+from dataclasses import dataclass
+
+from timepoint_api.caller import Caller
+from timepoint_api.errors import NotFound
+from timepoint_api.history import BROWSE_GRAPH, GRAPH_STATS, RANDOM_MOMENT, SEARCH_MOMENTS
+from timepoint_api.history.common import Mention
+from timepoint_api.history.finding import (
+    Branches,
+    BrowseQuery,
+    GraphStats,
+    Hit,
+    Interpretation,
+    NoArguments,
+    RandomMoment,
+    SearchQuery,
+    SearchResults,
+)
+from timepoint_api.tools import Route
+from timepoint_graph.dates import Period
+from timepoint_graph.graph import Graph, Matches, Selection
+from timepoint_graph.paths import with_outer_slash
+from timepoint_graph.search.query import read_query
+from timepoint_graph.tools.presenting import counted_page, credit, fitted, mention, paging, summaries, summary
+
+# A search is followed by another call, so it leaves that one room.
+_SEARCH_CHARACTERS = 5500
+
+
+@dataclass(frozen=True)
+class Finding:
+    graph: Graph
+
+    def routes(self) -> list[Route]:
+        return [
+            SEARCH_MOMENTS.served_by(self.search),
+            BROWSE_GRAPH.served_by(self.browse),
+            RANDOM_MOMENT.served_by(self.random),
+            GRAPH_STATS.served_by(self.stats),
+        ]
+
+    async def search(self, caller: Caller, asked: SearchQuery) -> SearchResults:
+        period = Period.of_years(asked.year_from, asked.year_to)
+        selection = Selection(period=period, place=asked.place, limit=asked.limit, offset=asked.offset)
+        found = await self.graph.search(read_query(asked.query), selection, caller.user_id)
+
+        def page(count: int) -> SearchResults:
+            moments = [ranked.moment for ranked in found.ranked[:count]]
+            listed = zip(summaries(moments, _SEARCH_CHARACTERS), found.ranked, strict=False)
+            return SearchResults(
+                query=asked.query,
+                interpreted_as=_interpretation(found),
+                items=[Hit(**fields, score=round(ranked.score, 2)) for fields, ranked in listed],
+                near_matches=None if found.total else [Mention(**mention(moment)) for moment in found.near],
+                note=None if found.total else "Nothing matches. Try fewer words, or without the filters.",
+                **counted_page(moments, asked.offset, found.total, found.counted_all),
+            )
+
+        return fitted(page, len(found.ranked))
+
+    async def browse(self, caller: Caller, asked: BrowseQuery) -> Branches:
+        prefix = with_outer_slash(asked.path)
+        found = await self.graph.browse(prefix, Selection(limit=asked.limit + 1, offset=asked.offset), caller.user_id)
+
+        def page(count: int) -> Branches:
+            note = None if found else "Nothing lies under this path. For a whole path, call get_moment."
+            more = paging(asked.offset, count, count < len(found))
+            return Branches(prefix=prefix, items=[*found[:count]], note=note, **more)
+
+        return fitted(page, min(asked.limit, len(found)))
+
+    async def random(self, caller: Caller, asked: NoArguments) -> RandomMoment:
+        moment = await self.graph.random()
+        if moment is None:
+            raise NotFound("The graph has no public moments.", "Ask the operator to import some.")
+        return RandomMoment(
+            **summary(moment),
+            **credit(moment),
+            precision=moment.date.precision,
+            layer=moment.layer,
+            visibility=moment.visibility,
+            source_type=moment.source_type,
+        )
+
+    async def stats(self, caller: Caller, asked: NoArguments) -> GraphStats:
+        return await self.graph.stats(caller.user_id)
+
+
+def _interpretation(found: Matches) -> Interpretation:
+    terms = found.query.terms
+    return Interpretation(
+        words=[term.corrected or term.word for term in terms],
+        period=found.query.when,
+        corrected={term.word: term.corrected for term in terms if term.corrected} or None,
+        unmatched=[*found.ranked[0].unmatched] or None if found.ranked else None,
+    )

@@ -1,0 +1,22 @@
+"""Draws a walk as a Mermaid flowchart."""
+
+import re
+from collections.abc import Sequence
+
+from timepoint_api.history.common import EdgeType
+from timepoint_api.history.walks import Edge, Node
+
+
+def flowchart(nodes: Sequence[Node], edges: Sequence[Edge]) -> str:
+    names = {node.id: f"n{at}" for at, node in enumerate(nodes)}
+    boxes = [f'{names[node.id]}["{_as_text(f"{node.name}, {node.date}")}"]' for node in nodes]
+    arrows = [
+        f"{names[edge.source]} {'-->' if edge.type is EdgeType.CAUSES else '-.->'}|{edge.type}| {names[edge.target]}"
+        for edge in edges
+    ]
+    return "\n  ".join(["flowchart LR", *boxes, *arrows])
+
+
+def _as_text(text: str) -> str:
+    """Whatever Mermaid, Markdown or HTML might act on becomes a character code."""
+    return re.sub(r"[^\w ,.]|_", lambda found: f"#{ord(found[0])};", " ".join(text.split()))

@@ -1,0 +1,73 @@
+"""Moments as the parts of a result, kept short."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+from timepoint_api.history.common import MAX_MATCHES, Credit
+from timepoint_api.model import Model
+from timepoint_api.wire import MAX_RESULT_CHARACTERS
+from timepoint_graph.moments import Moment
+
+Result = TypeVar("Result", bound=Model)
+
+_LONGEST_NAME = 200
+_LONGEST_REASON = 500
+_FULL_SUMMARIES = 3
+_SHORTEST_SUMMARY, _LONGEST_SUMMARY = 50, 300
+_KEYS_OF_A_SUMMARY = 130  # Characters.
+_LEEWAY = 1000  # Characters, for what is added after the fitting.
+
+
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most].rsplit(" ", 1)[0].rstrip(",;:") + "…"
+
+
+def reason(text: str) -> str:
+    return clipped(text, _LONGEST_REASON)
+
+
+def mention(moment: Moment) -> dict[str, Any]:
+    return {"path": moment.path, "name": clipped(moment.name, _LONGEST_NAME), "date": str(moment.date)}
+
+
+def summary(moment: Moment, most: int = _LONGEST_SUMMARY) -> dict[str, Any]:
+    date = moment.date
+    known = {"year": date.year or None, "month": date.month, "day": date.day}
+    return mention(moment) | known | {"one_liner": clipped(moment.summary, most), "image_url": moment.image_url}
+
+
+def summaries(moments: Sequence[Moment], characters_for_twenty: int) -> list[dict[str, Any]]:
+    """The first few are whole. The others share the room that is left."""
+    fixed = sum(_KEYS_OF_A_SUMMARY + len(f"{moment.path}{moment.name}{moment.image_url}") for moment in moments)
+    whole = sum(len(moment.summary[:_LONGEST_SUMMARY]) for moment in moments[:_FULL_SUMMARIES])
+    room = characters_for_twenty * max(20, len(moments)) // 20 - fixed - whole
+    share = min(_LONGEST_SUMMARY, max(_SHORTEST_SUMMARY, room // max(1, len(moments) - _FULL_SUMMARIES)))
+    return [summary(moment) if at < _FULL_SUMMARIES else summary(moment, share) for at, moment in enumerate(moments)]
+
+
+def credit(moment: Moment) -> dict[str, Any]:
+    source = moment.source
+    return {"source": source.name, "licence": source.licence, "model_written": source.model_written}
+
+
+def credits(moments: Iterable[Moment]) -> list[Credit]:
+    return [*dict.fromkeys(Credit(**credit(moment)) for moment in moments)]
+
+
+def paging(offset: int, shown: int, has_more: bool) -> dict[str, Any]:
+    following = offset + shown
+    return {"has_more": has_more, "next_offset": following if has_more and following <= MAX_MATCHES else None}
+
+
+def counted_page(moments: Sequence[Moment], offset: int, total: int, counted_all: bool) -> dict[str, Any]:
+    totals = {"total": total, "total_is_lower_bound": None if counted_all else True, "sources": credits(moments)}
+    return totals | paging(offset, len(moments), bool(moments) and offset + len(moments) < total)
+
+
+def fitted(build: Callable[[int], Result], count: int) -> Result:
+    """The result with as many of its `count` parts as may be sent."""
+    result = build(count)
+    while count > 0 and len(result.model_dump_json()) > MAX_RESULT_CHARACTERS - _LEEWAY:
+        count = count * 7 // 8
+        result = build(count)
+    return result

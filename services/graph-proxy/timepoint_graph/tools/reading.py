@@ -1,0 +1,151 @@
+"""get_moment and get_connections."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from timepoint_api.caller import Caller
+from timepoint_api.history import GET_CONNECTIONS, GET_MOMENT
+from timepoint_api.history.common import EdgeType, edge_types_in
+from timepoint_api.history.moments import Connections, ConnectionsQuery, MomentEdge, MomentQuery, MomentRecord, Neighbor
+from timepoint_api.tools import Route
+from timepoint_graph import tdf
+from timepoint_graph.graph import Graph, View
+from timepoint_graph.moments import Link, Moment
+from timepoint_graph.tools.presenting import clipped, credit, fitted, mention, paging, reason, summary
+from timepoint_graph.tools.resolving import resolve
+
+_LINKS_SHOWN = 14
+_KEPT_FOR_EFFECTS = 4
+_LONGEST_SUMMARY = 4000
+_MOST_LISTED = 30
+_LONGEST_EXTRA = 500
+_ORDER = {edge_type: at for at, edge_type in enumerate(EdgeType)}
+_CAUSES = (EdgeType.CAUSED_BY, EdgeType.INFLUENCED_BY)
+
+
+@dataclass(frozen=True)
+class Reading:
+    graph: Graph
+
+    def routes(self) -> list[Route]:
+        return [GET_MOMENT.served_by(self.moment), GET_CONNECTIONS.served_by(self.connections)]
+
+    async def moment(self, caller: Caller, asked: MomentQuery) -> MomentRecord:
+        moment, notice = await resolve(self.graph, asked.path, caller.user_id)
+        resolved: dict[str, Any] = {"resolved": notice} if notice else {}
+        if asked.format == "tdf":
+            return MomentRecord(**tdf.to_record(moment), **resolved)
+        view = self.graph.view(caller.user_id)
+        links, has_more = await _links_in_order(view, moment, frozenset(EdgeType), _LINKS_SHOWN)
+        edges = [_edge(moment, link, other) for link, other in await _with_ends(view, moment, _chosen(moment, links))]
+        is_cut = has_more or len(links) > _LINKS_SHOWN
+
+        def record(with_scene: int) -> MomentRecord:
+            return MomentRecord(
+                **_details(moment) | resolved,
+                scene=moment.scene if with_scene else None,
+                edges=edges,
+                truncated=is_cut or not with_scene,
+                note="There are more links: call get_connections." if is_cut else None,
+            )
+
+        return fitted(record, 1)
+
+    async def connections(self, caller: Caller, asked: ConnectionsQuery) -> Connections:
+        moment, notice = await resolve(self.graph, asked.path, caller.user_id)
+        view, end = self.graph.view(caller.user_id), asked.offset + asked.limit
+        types = edge_types_in(asked.edge_types) or frozenset(EdgeType)
+        links, has_more = await _links_in_order(view, moment, types, end)
+        found = await _with_ends(view, moment, links[asked.offset : end])
+
+        def page(count: int) -> Connections:
+            return Connections(
+                path=moment.path,
+                name=mention(moment)["name"],
+                resolved=notice or None,
+                neighbors=[_neighbor(moment, link, other) for link, other in found[:count]],
+                **paging(asked.offset, count, has_more or count < len(found) or end < len(links)),
+            )
+
+        return fitted(page, len(found))
+
+
+async def _links_in_order(
+    view: View, moment: Moment, types: Collection[EdgeType], most: int
+) -> tuple[list[Link], bool]:
+    found = await view.links([moment.id], types, most)
+    in_order = sorted(
+        found.links, key=lambda link: (_ORDER[link.type_from(moment.id)], -link.weight, link.other_end(moment.id))
+    )
+    return in_order, found.truncated
+
+
+def _chosen(moment: Moment, links: Sequence[Link]) -> list[Link]:
+    """Causes come first, but never crowd out every effect."""
+    causes = [link for link in links if link.type_from(moment.id) in _CAUSES]
+    others = links[len(causes) :]
+    causes = causes[: _LINKS_SHOWN - min(len(others), _KEPT_FOR_EFFECTS)]
+    return [*causes, *others][:_LINKS_SHOWN]
+
+
+async def _with_ends(view: View, moment: Moment, links: Sequence[Link]) -> list[tuple[Link, Moment]]:
+    others = await view.moments({link.other_end(moment.id) for link in links})
+    return [(link, others[end]) for link in links if (end := link.other_end(moment.id)) in others]
+
+
+def _edge(moment: Moment, link: Link, other: Moment) -> MomentEdge:
+    named = mention(other)
+    return MomentEdge(
+        edge_type=link.type_from(moment.id),
+        name=named["name"],
+        date=named["date"],
+        description=reason(link.reason),
+        source=moment.path,
+        target=other.path,
+        weight=link.weight,
+        theme=reason(link.theme),
+    )
+
+
+def _neighbor(moment: Moment, link: Link, other: Moment) -> Neighbor:
+    return Neighbor(
+        **mention(other),
+        edge_type=link.type_from(moment.id),
+        description=reason(link.reason),
+        weight=link.weight,
+        theme=reason(link.theme),
+        created_by=link.created_by,
+    )
+
+
+def _details(moment: Moment) -> dict[str, Any]:
+    date, place = moment.date, moment.place
+    short = ((key, value) for key, value in moment.extra.items() if len(f"{key}{value}") <= _LONGEST_EXTRA)
+    extra = {key: value for key, value in islice(short, _MOST_LISTED) if key not in MomentRecord.model_fields}
+    lists = {"figures": moment.figures, "aliases": moment.aliases, "tags": moment.tags}
+    return {
+        **extra,
+        **summary(moment, _LONGEST_SUMMARY),
+        **credit(moment),
+        **{key: [clipped(text, 100) for text in texts[:_MOST_LISTED]] for key, texts in lists.items()},
+        "id": moment.id,
+        "precision": date.precision,
+        "approximate": date.approximate,
+        "calendar": date.calendar,
+        "month_num": date.month,
+        "time": date.time,
+        "ended": moment.ended and str(moment.ended),
+        "country": place.country,
+        "region": place.region,
+        "city": place.city,
+        "latitude": place.latitude,
+        "longitude": place.longitude,
+        "slug": moment.slug,
+        "source_url": moment.source.url,
+        "source_type": moment.source_type,
+        "layer": moment.layer,
+        "visibility": moment.visibility,
+        "created_by": moment.owner or "system",
+    }

@@ -1,0 +1,139 @@
+"""traverse_moments, find_path and explore_graph."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from timepoint_api.caller import Caller
+from timepoint_api.history import EXPLORE_GRAPH, FIND_PATH, TRAVERSE_MOMENTS
+from timepoint_api.history.common import Direction, edge_types_in
+from timepoint_api.history.walks import (
+    Chain,
+    Counts,
+    Drawable,
+    Edge,
+    ExploreMeta,
+    ExploreQuery,
+    Neighbourhood,
+    Node,
+    PathQuery,
+    Traversal,
+    TraverseQuery,
+)
+from timepoint_api.tools import Route
+from timepoint_graph.graph import Graph, Plan, Walk
+from timepoint_graph.moments import ARROWS_OF_TIME, Moment, forward_type
+from timepoint_graph.tools.mermaid import flowchart
+from timepoint_graph.tools.presenting import Result, credits, fitted, mention, reason
+from timepoint_graph.tools.resolving import resolve
+
+_DEEPEST_PAGE = 3
+_CUT = "More lies within reach. Lower the depth, raise the limit, or go on from one of these moments."
+
+
+@dataclass(frozen=True)
+class Walking:
+    graph: Graph
+    web_url: str
+
+    def routes(self) -> list[Route]:
+        return [
+            TRAVERSE_MOMENTS.served_by(self.traverse),
+            FIND_PATH.served_by(self.find_path),
+            EXPLORE_GRAPH.served_by(self.explore),
+        ]
+
+    async def traverse(self, caller: Caller, asked: TraverseQuery) -> Traversal:
+        start, notice = await resolve(self.graph, asked.path, caller.user_id)
+        types = frozenset(map(forward_type, edge_types_in(asked.edge_types))) or ARROWS_OF_TIME
+        plan = Plan(depth=asked.depth, limit=asked.limit, direction=asked.direction, types=types)
+
+        def result(walk: Walk) -> Traversal:
+            return Traversal(
+                **_drawn(walk, asked),
+                resolved=notice or None,
+                anchor=start.path,
+                direction=asked.direction,
+                depth=asked.depth,
+                node_count=len(walk.moments),
+                edge_count=len(walk.links),
+                truncated=walk.truncated,
+                note=_CUT if walk.truncated else None,
+                web_url=self._page(start, depth=min(asked.depth, _DEEPEST_PAGE)),
+            )
+
+        return _fitted(result, await self.graph.traverse(start, plan, caller.user_id))
+
+    async def find_path(self, caller: Caller, asked: PathQuery) -> Chain:
+        start, start_notice = await resolve(self.graph, asked.from_path, caller.user_id)
+        goal, goal_notice = await resolve(self.graph, asked.to_path, caller.user_id)
+        walk = await self.graph.find_path(
+            start, goal, Plan(depth=asked.max_hops, direction=asked.direction), caller.user_id
+        )
+        wider = "Raise max_hops." if asked.direction is Direction.BOTH else "Raise max_hops, or set direction to both."
+        return Chain(
+            **_drawn(walk, asked),
+            resolved=[*start_notice, *goal_notice] or None,
+            found=bool(walk.moments),
+            from_=start.path,
+            to=goal.path,
+            hops=len(walk.links),
+            truncated=walk.truncated,
+            note=None if walk.moments else f"No chain of up to {asked.max_hops} links was found. {wider}",
+            web_url=self._page(start, to=goal.path),
+        )
+
+    async def explore(self, caller: Caller, asked: ExploreQuery) -> Neighbourhood:
+        root, notice = await resolve(self.graph, asked.path, caller.user_id)
+
+        def result(walk: Walk) -> Neighbourhood:
+            counts = Counts(nodes=len(walk.moments), edges=len(walk.links))
+            return Neighbourhood(
+                **_drawn(walk, asked),
+                resolved=notice or None,
+                meta=ExploreMeta(
+                    root=root.path, depth=asked.depth, cap=asked.cap, truncated=walk.truncated, counts=counts
+                ),
+                note=_CUT if walk.truncated else None,
+                web_url=self._page(root, depth=asked.depth),
+            )
+
+        return _fitted(result, await self.graph.explore(root, Plan(depth=asked.depth, limit=asked.cap), caller.user_id))
+
+    def _page(self, moment: Moment, **query: object) -> str:
+        return f"{self.web_url}/explore/{quote(moment.path.strip('/'))}?{urlencode(query, safe='/')}"
+
+
+def _fitted(result: Callable[[Walk], Result], walk: Walk) -> Result:
+    """Too large a walk loses its farthest links first, and the moments that only they reach."""
+    order = {moment.id: at for at, moment in enumerate(walk.moments)}
+    links = sorted(walk.links, key=lambda link: max(order[link.source], order[link.target]))
+
+    def nearest(count: int) -> Result:
+        if count == len(links):
+            return result(walk)
+        reach = max((order[end] for link in links[:count] for end in (link.source, link.target)), default=0)
+        return result(Walk(walk.moments[: reach + 1], walk.hops, links[:count], truncated=True))
+
+    return fitted(nearest, len(links))
+
+
+def _drawn(walk: Walk, asked: Drawable) -> dict[str, Any]:
+    paths = {moment.id: moment.path for moment in walk.moments}
+    nodes = [
+        Node(**mention(moment), id=moment.path, year=moment.date.year or None, hop=walk.hops[moment.id])
+        for moment in walk.moments
+    ]
+    edges = [
+        Edge(
+            source=paths[link.source],
+            type=link.type,
+            target=paths[link.target],
+            weight=link.weight,
+            description=reason(link.reason),
+        )
+        for link in walk.links
+    ]
+    diagram = flowchart(nodes, edges) if asked.mermaid else None
+    return {"nodes": nodes, "edges": edges, "sources": credits(walk.moments), "mermaid": diagram}
