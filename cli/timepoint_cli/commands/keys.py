@@ -9,6 +9,7 @@ import typer
 
 from timepoint_cli import session
 from timepoint_cli.session import EnvFile
+from timepoint_cli.tables import print_table
 from timepoint_runtime.runtime import Runtime
 
 if TYPE_CHECKING:
@@ -68,7 +69,7 @@ def list_keys(
     if as_json:
         typer.echo(json.dumps([key.model_dump(mode="json") for key in keys], indent=2))
     elif keys:
-        _print_table(keys)
+        print_table(("Prefix", "User", "Name", "Scopes", "Last used (UTC)", "State"), [*map(_row_of, keys)])
     else:
         typer.echo("There are no keys. Make one with: timepoint keys create USER")
 
@@ -93,16 +94,9 @@ def _with_store(work: Callable[["KeyStore"], Awaitable[T]]) -> T:
     return session.run(migrated, bus=False)
 
 
-def _print_table(keys: list["ApiKey"]) -> None:
-    from rich.console import Console
-    from rich.table import Column, Table
-
-    headings = ("User", "Name", "Scopes", "Last used", "State")
-    table = Table(Column("Prefix", no_wrap=True), *(Column(each, overflow="fold") for each in headings), box=None)
-    for key in keys:
-        last_used = f"{key.last_used_at:%Y-%m-%d}" if key.last_used_at else "never"
-        table.add_row(key.key_prefix, key.user_id, key.name, ",".join(key.scopes), last_used, _state_of(key))
-    Console(markup=False, emoji=False).print(table)
+def _row_of(key: "ApiKey") -> tuple[object, ...]:
+    last_used = f"{key.last_used_at:%Y-%m-%d %H:%M}" if key.last_used_at else "never"
+    return key.key_prefix, key.user_id, key.name, ",".join(key.scopes), last_used, _state_of(key)
 
 
 def _state_of(key: "ApiKey") -> str:

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core.core_schema import ModelField
+
 from timepoint_api.tools import AnyTool, Toolset
 
 Schema = dict[str, Any]
@@ -37,7 +40,7 @@ def input_schema(tool: AnyTool) -> Schema:
 
 @cache
 def output_schema(tool: AnyTool) -> Schema:
-    nested = tool.returns.model_json_schema(mode="serialization")
+    nested = tool.returns.model_json_schema(mode="serialization", schema_generator=_ResultSchemas)
     return _Flattener(nested.get("$defs", {}), for_result=True).root(nested)
 
 
@@ -47,8 +50,7 @@ class _Flattener:
     for_result: bool
 
     def root(self, nested: Schema) -> Schema:
-        schema = self._flat(nested, within=())
-        schema.pop("description", None)  # The model's docstring is for maintainers.
+        schema = self._flat(_without(nested, "description"), within=())  # A model's docstring is for maintainers.
         return {"properties": {}} | schema | {"type": "object"}
 
     def _flat(self, node: Schema, within: tuple[str, ...]) -> Schema:
@@ -65,6 +67,7 @@ class _Flattener:
             flat["enum"] = [node["const"]]
         if "properties" in node:
             flat["properties"] = {name: self._flat(member, within) for name, member in node["properties"].items()}
+            flat = _with_typed_members_only(flat) if self.for_result else flat
         if node.get("additionalProperties") is False and not self.for_result:
             flat["additionalProperties"] = False
         if node.get("type") == "array":
@@ -73,10 +76,29 @@ class _Flattener:
 
     def _one_for_all(self, choices: list[Schema]) -> Schema:
         """Arguments ask for the first form, as null means absent. A result's schema must fit every form."""
-        forms = [choice for choice in choices if choice.get("type") != "null"]
-        if not self.for_result or all(choice == choices[0] for choice in choices):
-            return forms[0]
-        return _without(forms[0], "type", "enum") if len(forms) == 1 else {}
+        if not self.for_result:
+            return next(choice for choice in choices if choice.get("type") != "null")
+        shared = {key: value for key, value in choices[0].items() if all(each.get(key) == value for each in choices)}
+        return {"items": {}} | shared if shared.get("type") == "array" else shared
+
+
+class _ResultSchemas(GenerateJsonSchema):
+    def model_field_schema(self, schema: ModelField) -> Schema:
+        """A field that is left out when it is None is never null."""
+        field = super().model_field_schema(schema)
+        is_left_out = schema.get("serialization_exclude_if")
+        if "anyOf" in field and is_left_out and is_left_out(None):
+            field["anyOf"] = [choice for choice in field["anyOf"] if choice.get("type") != "null"]
+        return field
+
+
+def _with_typed_members_only(schema: Schema) -> Schema:
+    """No single type describes a member that may be null. It is named in prose, and allowed as any other key is."""
+    typed = {name: member for name, member in schema["properties"].items() if "type" in member}
+    flat = schema | {"properties": typed, "required": [name for name in schema.get("required", ()) if name in typed]}
+    if others := [name for name in schema["properties"] if name not in typed]:
+        flat["description"] = f"{schema.get('description', '')} Also, possibly null: {', '.join(others)}.".lstrip()
+    return flat
 
 
 def _without(schema: Schema, *keywords: str) -> Schema:

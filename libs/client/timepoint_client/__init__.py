@@ -1,1 +1,5 @@
-"""A typed client for services that call the tools over NATS."""
+"""Calls the gateway's tools over NATS, with their types."""
+
+from timepoint_client.client import TimepointClient
+
+__all__ = ["TimepointClient"]

@@ -57,7 +57,7 @@ def _tools_of(offer: Offer) -> dict[str, AnyTool]:
         for name, tool in CATALOG.items()
         if tool.toolset in offer.toolsets
         and (tool.effect is Effect.READS or not offer.readonly)
-        and (tool.toolset is Toolset.HISTORY or name in ANSWER_ONLY_TOOLS or not offer.answer_only)
+        and (tool.toolset is Toolset.HISTORY or tool in ANSWER_ONLY_TOOLS or not offer.answer_only)
     }
 
 

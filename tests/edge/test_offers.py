@@ -1,0 +1,106 @@
+"""Which tools a caller is shown, and where a call goes."""
+
+import json
+
+import pytest
+
+from tests.edge.echo import echoing_edge, status_of, tools_listed
+from tests.support.gateway import person
+from timepoint_api.caller import ANONYMOUS, MACHINE_OWNER
+from timepoint_api.catalog import CATALOG
+from timepoint_api.tools import Toolset
+from timepoint_edge.offers import Offer
+
+TIME_TOOLS = [name for name, tool in CATALOG.items() if tool.toolset is Toolset.TIME]
+
+
+async def test_each_endpoint_offers_its_own_tools_and_the_url_can_choose_others(edge):
+    history = await tools_listed(edge)
+    stray = await edge.rpc("tools/call", {"name": "convert_time"})
+
+    assert history[0] == "search_moments"
+    assert await tools_listed(edge, path="/mcp/time") == TIME_TOOLS
+    assert await tools_listed(edge, path="/mcp?toolsets=time,history") == history + TIME_TOOLS
+    assert (stray.status_code, stray.json()["error"]["code"]) == (200, -32602)
+
+
+async def test_a_readonly_url_neither_lists_nor_runs_a_write(edge):
+    key, path = await edge.new_key(), "/mcp?readonly=true"
+
+    listed = (await edge.rpc("tools/list", key=key, path=path)).json()["result"]["tools"]
+    write = await edge.rpc("tools/call", {"name": "publish_moment", "arguments": {"path": "/x"}}, key=key, path=path)
+
+    assert {tool["annotations"]["readOnlyHint"] for tool in listed} == {True}
+    assert write.json()["error"]["data"] == {"code": "unknown_tool"}
+
+
+@pytest.mark.parametrize("query", ["readonly=ture", "toolsets=histroy", "auth=requird"])
+async def test_a_mistyped_option_is_refused(edge, query):
+    assert (await edge.rpc("tools/list", path=f"/mcp?{query}")).status_code == 400
+
+
+async def test_a_key_is_shown_only_what_its_scopes_allow(edge):
+    reader, admin = await edge.new_key("ada", "read"), await edge.new_key("root", "admin")
+
+    refused = await edge.rpc("tools/call", {"name": "publish_moment"}, key=reader)
+
+    assert "publish_moment" not in await tools_listed(edge, reader)
+    assert await tools_listed(edge, admin) == ["index_moment_from_tdf"]
+    assert "index_moment_from_tdf" not in await tools_listed(edge)
+    assert await status_of(edge, admin) == 403
+    assert refused.status_code == 403
+    assert 'error="insufficient_scope", scope="read generate"' in refused.headers["www-authenticate"]
+
+
+async def test_a_key_never_sees_or_calls_a_tool_that_acts_for_a_person(edge):
+    key = await edge.new_key()
+
+    assert await tools_listed(edge, key, "/mcp/time") == TIME_TOOLS
+    assert (await edge.call("list_teams", key))["code"] == "sign_in_required"
+
+
+def test_a_persons_tools_are_shown_to_whoever_is_or_can_become_one():
+    def sees_booking(caller, can_sign_in):
+        return CATALOG["request_booking"] in Offer(frozenset(Toolset), can_sign_in=can_sign_in).shown_to(caller)
+
+    assert sees_booking(ANONYMOUS, can_sign_in=True)
+    assert sees_booking(person("ada", "time:read"), can_sign_in=True)
+    assert sees_booking(MACHINE_OWNER, can_sign_in=False)
+    assert not sees_booking(ANONYMOUS, can_sign_in=False)
+
+
+@pytest.mark.parametrize("mode", [{"FINDTIME_MCP_TOOL_MODE": "answer-only"}, {"FINDTIME_MCP_TOOLS": "Answer_Only"}])
+async def test_answer_only_mode_offers_three_clock_tools(embedded, mode):
+    async with echoing_edge(embedded | mode) as edge:
+        listed = await tools_listed(edge, path="/mcp/time")
+
+        assert listed == ["answer_time_question", "get_findtime_help", "get_api_diagnostics"]
+        assert (await edge.call("get_current_time", city="Oslo"))["code"] == "unknown_tool"
+
+
+async def test_a_server_offers_no_toolset_that_it_does_not_run(embedded):
+    async with echoing_edge(embedded, toolsets={Toolset.TIME}) as edge:
+        assert await tools_listed(edge) == TIME_TOOLS
+        assert (await edge.rpc("tools/list", path="/mcp?toolsets=history")).status_code == 400
+
+
+async def test_a_meeting_call_with_only_a_team_goes_to_scheduling(edge):
+    assert (await edge.call("find_meeting_time", teamId="Ops"))["service"] == "scheduling"
+    assert (await edge.call("find_meeting_time", teamId="Ops", locations=["Oslo", "Lima"]))["service"] == "time"
+
+
+@pytest.mark.parametrize(("sent", "passed_on"), [("é 1", "é 1"), ("x" * 256, "x" * 256), ("  ", None), (None, None)])
+async def test_an_end_user_id_travels_beside_the_arguments(edge, sent, passed_on):
+    echo = await edge.call("get_current_time", city="Oslo", _endUserId=sent)
+
+    assert (echo["end_user"], echo["arguments"]) == (passed_on, {"city": "Oslo"})
+
+
+@pytest.mark.parametrize("sent", [7, ["secret"], "secret" * 43, "secret\n", "secret\x7f"])
+async def test_a_bad_end_user_id_is_a_protocol_error_that_does_not_repeat_it(edge, sent):
+    params = {"name": "get_current_time", "arguments": {"city": "Oslo", "_endUserId": sent}}
+
+    error = (await edge.rpc("tools/call", params, path="/mcp/time")).json()["error"]
+
+    assert error["code"] == -32602
+    assert "secret" not in json.dumps(error)

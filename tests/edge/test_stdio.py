@@ -1,0 +1,70 @@
+"""A desktop host starts the server, and parses every line that it writes."""
+
+import asyncio
+import json
+from contextlib import asynccontextmanager
+
+from tests.support.edge import MODERN, request_for, running_edge
+from tests.support.processes import TIMEPOINT, isolated, timepoint
+from tests.support.waiting import eventually
+from timepoint_edge.access.keys import KeyStore
+
+SERVE = ["serve", "--transport", "stdio", "--toolsets", "time"]
+
+
+@asynccontextmanager
+async def host_of(environment):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
+    server = await asyncio.create_subprocess_exec(*TIMEPOINT, *SERVE, env=isolated(environment), limit=2**20, **pipes)
+
+    async def ask(method, params=None):
+        server.stdin.write(json.dumps(request_for(method, params, MODERN)[0]).encode() + b"\n")
+        return json.loads(await server.stdout.readline())
+
+    try:
+        yield ask
+    finally:
+        server.stdin.close()
+        stray_output, _ = await server.communicate()
+    assert (server.returncode, stray_output) == (0, b"")
+
+
+async def test_the_machines_owner_has_no_limit(embedded):
+    call = {"name": "get_current_time", "arguments": {"city": "Tokyo"}}
+    async with host_of(embedded | {"RATE_LIMIT_FREE": "1", "RATE_LIMIT_ANONYMOUS": "1"}) as ask:
+        answers = [await ask("tools/call", call) for _ in range(3)]
+
+    assert [answer["result"]["structuredContent"]["timezone"]["iana"] for answer in answers] == ["Asia/Tokyo"] * 3
+
+
+async def test_a_clock_server_loads_no_web_or_database_library(embedded):
+    served = await timepoint(embedded | {"PYTHONPROFILEIMPORTTIME": "1"}, *SERVE)
+
+    imported = {line.rpartition("|")[2].strip() for line in served.stderr.splitlines()}
+    assert "timepoint_edge.protocol.server" in imported
+    assert not imported & {"fastapi", "redis", "sqlalchemy"}
+
+
+async def test_a_key_keeps_its_scopes_and_limits_and_can_be_revoked(embedded):
+    async with running_edge(embedded) as edge:
+        key = await edge.new_key("ada", "time:read")
+        async with host_of(embedded | {"TIMEPOINT_API_KEY": key, "RATE_LIMIT_FREE": "1"}) as ask:
+            listed = [tool["name"] for tool in (await ask("tools/list"))["result"]["tools"]]
+            first, second = [await ask("tools/call", {"name": "get_findtime_help"}) for _ in range(2)]
+            await KeyStore(edge.runtime.database).revoke(key)
+
+            async def is_refused():
+                return (await ask("tools/list")).get("error", {}).get("code") == -32001
+
+            await eventually(is_refused)
+
+    assert "convert_time" in listed
+    assert "find_meeting_time" not in listed
+    assert (first["result"]["isError"], second["error"]["data"]["code"]) == (False, "rate_limited")
+
+
+async def test_a_bad_key_stops_the_start_with_one_line(embedded):
+    served = await timepoint(embedded | {"TIMEPOINT_API_KEY": "tp_mcp_wrong"}, *SERVE)
+
+    assert (served.returncode, served.stdout) == (1, "")
+    assert served.stderr.splitlines()[-1] == "timepoint: TIMEPOINT_API_KEY: The API key is unknown, expired or revoked."
