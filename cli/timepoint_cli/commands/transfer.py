@@ -1,0 +1,128 @@
+"""`timepoint import` and `timepoint export`."""
+
+import codecs
+import sys
+from collections import Counter
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from timepoint_api.tools import Service
+from timepoint_cli import session, workers
+from timepoint_runtime.runtime import Runtime
+
+if TYPE_CHECKING:
+    from timepoint_graph.builtin.store import Store
+    from timepoint_graph.importing.importer import Report
+    from timepoint_graph.importing.options import Options
+
+
+def import_files(
+    files: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False, help="CSV, TSV, JSON, JSONL or TDF.")],
+    mapped: Annotated[
+        list[str] | None, typer.Option("--map", metavar="FIELD=COLUMN", help="Say which column holds a field.")
+    ] = None,
+    day_order: Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="How to read 03/04/1905.")] = None,
+    encoding: Annotated[str, typer.Option(help="Such as cp1252 or utf-16.", show_default="UTF-8")] = "utf-8-sig",
+    source: Annotated[str | None, typer.Option(help="Who to credit.", show_default="the file's name")] = None,
+    licence: Annotated[str | None, typer.Option("--licence", "--license", help="Such as CC-BY-SA-4.0.")] = None,
+    model_written: Annotated[bool, typer.Option("--model-written", help="A model wrote the rows.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report what would happen, and import nothing.")] = False,
+) -> None:
+    """Load events and links into the built-in graph. A second run changes nothing."""
+    from timepoint_graph.builtin.writer import Outcome
+    from timepoint_graph.importing.options import Options
+
+    options = Options(
+        mapped=_columns_by_field(mapped or []),
+        day_order=day_order,
+        encoding=_known(encoding),
+        source=source,
+        licence=licence,
+        model_written=model_written,
+        dry_run=dry_run,
+    )
+    reports = session.run(lambda runtime: _import(runtime, files, options), bus=False)
+    for report in reports:
+        added, updated, unchanged, skipped = (report.outcomes[outcome] for outcome in Outcome)
+        if report.outcomes or not report.failure:
+            typer.echo(
+                f"{report.path}: {added:,} new, {report.merged:,} merged into known moments, "
+                f"{updated - report.merged:,} updated, {unchanged:,} unchanged, {skipped:,} skipped."
+            )
+        if report.failure:
+            typer.echo(f"{report.path}: {report.failure}", err=True)
+    total = sum((report.outcomes for report in reports), Counter[Outcome]())
+    added, updated, unchanged, skipped = (total[outcome] for outcome in Outcome)
+    prefix = "Dry run, nothing was stored: " if dry_run else ""
+    typer.echo(f"{prefix}{added + updated:,} imported, {unchanged:,} unchanged, {skipped:,} skipped.")
+    if any(report.failure for report in reports) or (skipped and skipped == total.total()):
+        raise typer.Exit(1)
+
+
+def export(
+    file: Annotated[Path | None, typer.Argument(dir_okay=False, show_default="standard output")] = None,
+    drafts: Annotated[bool, typer.Option("--drafts", help="Include users' private drafts.")] = False,
+) -> None:
+    """Write the built-in graph, links included, as TDF JSONL."""
+    import orjson
+
+    from timepoint_graph.exporting import records
+
+    async def write(runtime: Runtime) -> None:
+        store = await _store(runtime)
+        with file.open("wb") if file else nullcontext(sys.stdout.buffer) as output:
+            async for record in records(store, drafts=drafts):
+                output.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
+
+    try:
+        session.run(write, bus=False)
+    except OSError as error:
+        session.fail(f"Cannot write {file or 'the output'}: {error.strerror}.")
+
+
+async def _import(runtime: Runtime, files: list[Path], options: "Options") -> list["Report"]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from timepoint_graph.importing.importer import importing
+
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    if runtime.environment.get("CLOCKCHAIN_URL"):
+        console.print("CLOCKCHAIN_URL is set, so the tools will not show what is imported until it is unset.")
+    with Progress(console=console, redirect_stdout=False) as progress:
+        async with importing(await _store(runtime), options, console.print) as importer:
+            for number, path in enumerate(files, 1):
+                step = f"File {number} of {len(files)}"
+                with progress.open(path, "rt", encoding=options.encoding, newline="", description=step) as text:
+                    await importer.read(path, text)
+            if waiting := importer.register.held_count:
+                links = progress.add_task("Links", total=waiting)
+                await importer.join_links(lambda done: progress.advance(links, done))
+    return importer.reports
+
+
+async def _store(runtime: Runtime) -> "Store":
+    from timepoint_graph.builtin.store import Store
+
+    await workers.migrate(runtime, [Service.GRAPH_PROXY])
+    return Store(runtime.database)
+
+
+def _columns_by_field(pairs: list[str]) -> dict[str, str]:
+    from timepoint_graph.importing.columns import USUAL_NAMES
+
+    mapped = {field.strip().lower(): column for field, _, column in (pair.partition("=") for pair in pairs)}
+    if not all(field in USUAL_NAMES and column for field, column in mapped.items()):
+        session.fail(f"--map takes FIELD=COLUMN, where FIELD is one of {', '.join(USUAL_NAMES)}.")
+    return mapped
+
+
+def _known(encoding: str) -> str:
+    try:
+        name = codecs.lookup(encoding).name
+    except LookupError:
+        session.fail(f"--encoding {encoding} is not known. Try cp1252 or utf-16.")
+    return "utf-8-sig" if name == "utf-8" else name

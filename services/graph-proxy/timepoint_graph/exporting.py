@@ -1,0 +1,32 @@
+"""The whole built-in graph as TDF records, which import again to the same graph."""
+
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import select
+
+from timepoint_graph.builtin.rows import EVERYONE, link_from
+from timepoint_graph.builtin.store import Store
+from timepoint_graph.moments import Link
+from timepoint_graph.tables import links
+from timepoint_graph.tdf import to_record
+
+_LINKS_A_RECORD = 1000
+
+
+async def records(store: Store, *, drafts: bool) -> AsyncIterator[dict[str, Any]]:
+    """A link travels with its target. A hub's record is repeated for each thousand links, to keep lines short."""
+    made = datetime.now(UTC)
+    wanted = select(links).order_by(*links.primary_key)
+    if not drafts:
+        wanted = wanted.where(links.c.audience == EVERYONE)
+    async for moments in store.all_moments(drafts=drafts):
+        inward: defaultdict[str, list[Link]] = defaultdict(list)
+        for row in await store.rows(wanted.where(links.c.target.in_([moment.id for moment in moments]))):
+            inward[row.target].append(link_from(row))
+        for moment in moments:
+            its_links = inward[moment.id]
+            for start in range(0, len(its_links) or 1, _LINKS_A_RECORD):
+                yield to_record(moment, its_links[start : start + _LINKS_A_RECORD], made)

@@ -1,0 +1,100 @@
+"""Works out what each column holds, from its name."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from timepoint_graph.importing.options import quoted
+
+# Where a table has two columns for one field, the earlier name wins.
+USUAL_NAMES = {
+    field: tuple(names.split())
+    for field, names in {
+        "id": "id qid wikidata wikidataid eventid key identifier uri",
+        "name": "name title label eventname eventtitle eventlabel itemlabel nameofevent nameofincident headline event",
+        "summary": "summary oneliner description eventdescription itemdescription desc details text abstract notes",
+        "date": "date eventdate when startdate datestart start began begin starttime pointintime datetime from",
+        "ended": "ended enddate dateend end endtime endyear until to",
+        "year": "year eventyear startyear yr",
+        "month": "month monthnum monthname startmonth",
+        "day": "day dayofmonth startday",
+        "era": "era bcad adbc bcece",
+        "precision": "precision dateprecision timeprecision",
+        "calendar": "calendar",
+        "place": "placelabel locationlabel place location placename where",
+        "city": "citylabel city town",
+        "region": "regionlabel region state province",
+        "country": "countrylabel country",
+        "latitude": "latitude lat",
+        "longitude": "longitude lon lng long",
+        "coordinates": "coordinates coords coord",
+        "figures": "figures people persons participants",
+        "aliases": "aliases alias aka alsoknownas eventaltlabel itemaltlabel",
+        "tags": "tags categories category keywords topics eventtype typeofevent type",
+        "url": "url article wikipedia link sourceurl",
+        "image": "image imageurl picture",
+        "source": "source credit",
+        "licence": "licence license",
+        "from": "from source cause frompath fromid sourceid sourcepath causeid causelabel",
+        "to": "to target effect topath toid targetid targetpath effectid effectlabel consequence",
+        "type": "type edgetype linktype relation relationship",
+        "reason": "reason why explanation description notes",
+        "weight": "weight strength",
+    }.items()
+}
+MAP_ADVICE = "Say which is which, as in --map name=COLUMN --map date=COLUMN, or --map from=COLUMN --map to=COLUMN."
+_BLANKS = {"", "-", "?", "n/a", "#n/a", "null", "none", "nan", "unknown"}
+
+
+class Columns:
+    def __init__(self, mapped: Mapping[str, str]) -> None:
+        taken = {plain(column) for column in mapped.values()}
+        self._names = {
+            field: (plain(mapped[field]),) if field in mapped else tuple(name for name in usual if name not in taken)
+            for field, usual in USUAL_NAMES.items()
+        }
+        self._mapped = mapped
+
+    def read(self, cells: Mapping[str, Any]) -> dict[str, str]:
+        """The row's values by field, as text. A blank cell is left out."""
+        texts = {plain(column): text for column, cell in cells.items() if (text := text_of(cell))}
+        values = {}
+        for field, names in self._names.items():
+            if column := next((name for name in names if name in texts), None):
+                values[field] = texts[column]
+        return values
+
+    def fields_in(self, header: Iterable[str]) -> set[str]:
+        present = set(map(plain, header))
+        return {field for field, names in self._names.items() if present.intersection(names)}
+
+    def are_of_links(self, header: Iterable[str]) -> bool:
+        """`from` and `to` may also be an event's dates, and `source` its credit, but then it has a name."""
+        fields = self.fields_in(header)
+        return fields >= {"from", "to"} and ("name" not in fields or "from" in self._mapped or "date" not in fields)
+
+    def are_of_events(self, header: Iterable[str]) -> bool:
+        fields = self.fields_in(header)
+        return bool(fields & {"name", "summary"} and fields & {"date", "year"})
+
+    def mapped_but_absent(self, header: Iterable[str]) -> list[str]:
+        present = set(map(plain, header))
+        return [quoted(column) for column in self._mapped.values() if plain(column) not in present]
+
+
+@lru_cache(1024)
+def plain(column: str) -> str:
+    return re.sub(r"[\W_]", "", column.casefold()) or column
+
+
+def text_of(cell: Any) -> str:
+    match cell:
+        case None:
+            return ""
+        case dict():  # A SPARQL binding, or a reference to an item.
+            return text_of(next((cell[key] for key in ("value", "id", "name", "label") if key in cell), None))
+        case list():
+            return "; ".join(filter(None, map(text_of, cell))) + ";" * (len(cell) == 1 and "," in text_of(cell[0]))
+    text = " ".join(str(cell).split())
+    return "" if text.casefold() in _BLANKS else text

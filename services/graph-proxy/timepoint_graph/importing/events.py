@@ -1,0 +1,135 @@
+"""Makes a moment of a table's row."""
+
+import hashlib
+import re
+import textwrap
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from timepoint_graph.importing import wikidata
+from timepoint_graph.importing.columns import text_of
+from timepoint_graph.importing.event_dates import period_of
+from timepoint_graph.importing.options import BadRow, Options, quoted
+from timepoint_graph.moments import Moment, Place, Source
+from timepoint_graph.paths import make_path, slug
+
+MAX_NAME, MAX_SUMMARY, MAX_URL, MAX_LISTED = 300, 2000, 1000, 50
+ROW_ID_PREFIX = "row:"
+_SENTENCE_END = re.compile(r"(?<=[a-z0-9)]{4})\.\s+(?=[A-Z])")
+_NUMBER = r"([+-]?\d+(?:[.,]\d+)?(?:e-?\d+)?)"
+
+
+def moment_in(row: Mapping[str, str], cells: Mapping[str, Any], file_name: str, options: Options) -> Moment:
+    """`row` is by field, and `cells` is as the file has it."""
+    item = _wikidata_item(cells)
+    name, summary = _name_and_summary(row)
+    period, place = period_of(row, options.day_order, from_wikidata=item is not None), _place(row)
+    credited = row.get("source", "")
+    source = Source(
+        options.source or (wikidata.SOURCE if item else (not _url(credited) and credited[:MAX_NAME]) or file_name),
+        options.licence or (wikidata.LICENCE if item else row.get("licence", "")[:MAX_NAME] or None),
+        _url(row.get("url")) or _url(credited) or (item and f"https://www.wikidata.org/wiki/{item.partition(':')[2]}"),
+        options.model_written,
+    )
+    if item or (item := wikidata.id_in(row.get("id", ""))):
+        identity = item
+    elif "id" in row:
+        identity = row_id(row["id"], options.source or file_name)
+    else:
+        facts = f"{row.get('name') or summary}|{period.first}|{place}".casefold()
+        identity = "import:" + hashlib.sha256(facts.encode()).hexdigest()[:20]
+    return Moment(
+        id=identity,
+        path=make_path(period.first, place, name),
+        name=name,
+        date=period.first,
+        ended=period.last if period.last.earliest != period.first.earliest else None,
+        summary=summary,
+        source=source,
+        place=place,
+        figures=_listed(row, "figures"),
+        aliases=_listed(row, "aliases"),
+        tags=_listed(row, "tags"),
+        image_url=_url(row.get("image")),
+    )
+
+
+def row_id(given: str, source: str) -> str:
+    """Two tables may both count from 1, so an id holds only within its source."""
+    if len(given) > MAX_NAME:
+        raise BadRow(f"The id is longer than {MAX_NAME} characters.")
+    return f"{ROW_ID_PREFIX}{given}@{slug(source)}"
+
+
+def headline(summary: str) -> str:
+    """A name for an event that comes with only a sentence."""
+    sentence = _SENTENCE_END.split(summary)[0].removesuffix(".")
+    shortened = textwrap.shorten(sentence, 100, placeholder="…")
+    return shortened if len(shortened) > 1 or len(sentence) <= 1 else sentence[:99] + "…"
+
+
+def is_untitled(moment: Moment) -> bool:
+    return moment.name == headline(moment.summary)
+
+
+def _wikidata_item(cells: Mapping[str, Any]) -> str | None:
+    """A query's result starts with the item, and may go on to name others, such as its country."""
+    for column in ("event", "item", "id", next(iter(cells))):
+        if wikidata.ENTITY.fullmatch(text := text_of(cells.get(column))):
+            return wikidata.id_in(text)
+    return None
+
+
+def _name_and_summary(row: Mapping[str, str]) -> tuple[str, str]:
+    name, summary = row.get("name", ""), row.get("summary", "")
+    if wikidata.ENTITY.fullmatch(name):
+        raise BadRow("It has no label. Add the label to the query.")
+    if len(name) > MAX_NAME and not summary:
+        name, summary = "", name
+    if len(name) > MAX_NAME or len(summary) > MAX_SUMMARY:
+        raise BadRow(f"A name may have {MAX_NAME} characters, and a summary {MAX_SUMMARY:,}.")
+    if not (name := name or headline(summary)):
+        raise BadRow("It has neither a name nor a description.")
+    return name, summary
+
+
+def _place(row: Mapping[str, str]) -> Place:
+    texts = [row.get(part, "") for part in ("place", "city", "region", "country")]
+    if max(map(len, texts)) > MAX_NAME:
+        raise BadRow(f"A place's name may have {MAX_NAME} characters.")
+    words, city, region, country = ("" if wikidata.id_in(text) else text for text in texts)
+    if country and not words.endswith(country):
+        words += ", its country"
+    named = Place.named(words, *_coordinates(row))
+    return replace(named, city=city or named.city, region=region or named.region, country=country or named.country)
+
+
+def _coordinates(row: Mapping[str, str]) -> tuple[float, float] | tuple[None, None]:
+    pair = row.get("coordinates", "")
+    if point := re.search(rf"Point\({_NUMBER} {_NUMBER}\)", pair, re.IGNORECASE):
+        latitude, longitude = point[2], point[1]
+    elif pair:
+        latitude, _, longitude = pair.partition(";" if ";" in pair else ",")
+    else:
+        latitude, longitude = row.get("latitude", ""), row.get("longitude", "")
+    return (_degrees(latitude, "NS", 90), _degrees(longitude, "EW", 180)) if latitude or longitude else (None, None)
+
+
+def _degrees(text: str, hemispheres: str, most: int) -> float:
+    found = re.fullmatch(rf"{_NUMBER} ?°? ?([{hemispheres}]?)", text.strip().replace("\u2212", "-"), re.IGNORECASE)
+    if not found or abs(degrees := float(found[1].replace(",", "."))) > most:
+        raise BadRow(f"The coordinate {quoted(text)} is not a number of degrees between -{most} and {most}.")
+    return -abs(degrees) if found[2].upper() == hemispheres[1] else degrees
+
+
+def _listed(row: Mapping[str, str], field: str) -> tuple[str, ...]:
+    text = row.get(field, "")
+    items = tuple(dict.fromkeys(filter(None, map(str.strip, re.split("[;|]" if {";", "|"} & {*text} else ",", text)))))
+    if len(items) > MAX_LISTED or any(len(item) > MAX_NAME for item in items):
+        raise BadRow(f"It may list {MAX_LISTED} {field}, of {MAX_NAME} characters each.")
+    return items
+
+
+def _url(text: str | None) -> str | None:
+    return text if text and text.startswith(("http://", "https://")) and len(text) <= MAX_URL else None

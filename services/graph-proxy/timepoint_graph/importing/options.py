@@ -1,0 +1,30 @@
+"""What the operator says about the files, and how a file or a row is turned down."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from timepoint_graph.typed_dates import DayOrder
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    mapped: Mapping[str, str] = field(default_factory=dict)  # Our field's name, to the file's column.
+    day_order: DayOrder | None = None
+    encoding: str = "utf-8-sig"
+    source: str | None = None
+    licence: str | None = None
+    model_written: bool = False
+    dry_run: bool = False
+
+
+class BadRow(ValueError):
+    """This row is skipped. The message names the cause."""
+
+
+class BadFile(ValueError):
+    """The rest of this file cannot be read. The message names the cause."""
+
+
+def quoted(text: str) -> str:
+    """A value from a file, short and with no control characters, for a message."""
+    return repr(text if len(text) <= 60 else text[:59] + "…")

@@ -1,0 +1,86 @@
+"""What one import remembers, in a temporary database, so that its memory does not grow with the graph or the file."""
+
+import pickle
+import sqlite3
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from timepoint_graph.dates import Period
+from timepoint_graph.importing.events import ROW_ID_PREFIX
+from timepoint_graph.importing.merging import marks_of
+from timepoint_graph.moments import Link, Moment
+
+BEFORE_THIS_IMPORT = 0
+_A_YEAR = 10_000  # In a date's sorting number.
+_MOST_CANDIDATES = 50
+
+_SCHEMA = """
+CREATE TABLE marks (mark, file, id, begins, latest_start, ends, PRIMARY KEY (mark, file, id)) WITHOUT ROWID;
+CREATE INDEX marks_by_id ON marks (id);
+CREATE TABLE seen (key PRIMARY KEY, line, content) WITHOUT ROWID;
+CREATE TABLE waiting_links (entry);
+"""
+
+
+class Filed(NamedTuple):
+    id: str
+    file: int  # The last file that named it, counted from 1.
+    begins: int
+    latest_start: int  # Later than `begins` when the day is not known.
+
+
+class WaitingLink(NamedTuple):
+    file: int
+    line: int
+    link: Link
+    is_ours: bool  # From our own export, so its ends are ids.
+
+
+class Register:
+    def __init__(self) -> None:
+        self._database = sqlite3.connect("")
+        self._database.executescript(_SCHEMA)
+        self.held_count = 0
+
+    def close(self) -> None:
+        self._database.close()
+
+    def file(self, moment: Moment, file: int) -> None:
+        marks = [f"id:{moment.id}"]
+        if moment.public:
+            ids = (moment.id, *moment.same_as)
+            marks += [f"handle:{handle}" for handle in (*ids, moment.path, *moment.former_paths)]
+            marks += [each.rpartition("@")[0] for each in ids if each.startswith(ROW_ID_PREFIX)]
+            marks += marks_of(moment)
+        row = (file, moment.id, moment.date.earliest, moment.date.latest, moment.period.last.latest)
+        self._database.execute("DELETE FROM marks WHERE id = ?", [moment.id])
+        self._database.executemany("INSERT INTO marks VALUES (?, ?, ?, ?, ?, ?)", [(mark, *row) for mark in set(marks)])
+
+    def under(self, mark: str) -> list[Filed]:
+        """Those that this import named come first."""
+        query = "SELECT id, file, begins, latest_start FROM marks WHERE mark = ? ORDER BY file DESC LIMIT 3"
+        return [Filed(*row) for row in self._database.execute(query, [mark])]
+
+    def candidates(self, clues: Iterable[str], period: Period, file: int) -> set[str]:
+        """Moments of about that time that no row of this file has claimed: one table's rows are different events."""
+        query = "SELECT id FROM marks WHERE mark = ? AND file < ? AND begins <= ? AND ends >= ? LIMIT ?"
+        bounds = (file, period.last.latest + _A_YEAR, period.first.earliest - _A_YEAR, _MOST_CANDIDATES)
+        return {row[0] for clue in clues for row in self._database.execute(query, (clue, *bounds))}
+
+    def earlier_sighting(self, key: str, line: int, content: object) -> tuple[int, bool] | None:
+        """The line that first had this key, and whether it said the same."""
+        digest = hash(repr(content))
+        if self._database.execute("INSERT OR IGNORE INTO seen VALUES (?, ?, ?)", (key, line, digest)).rowcount:
+            return None
+        first_line, first_digest = self._database.execute(
+            "SELECT line, content FROM seen WHERE key = ?", [key]
+        ).fetchone()
+        return first_line, first_digest == digest
+
+    def hold(self, waiting: WaitingLink) -> None:
+        """A link waits until every file's moments are in."""
+        self._database.execute("INSERT INTO waiting_links VALUES (?)", [pickle.dumps(waiting)])
+        self.held_count += 1
+
+    def held(self) -> Iterator[WaitingLink]:
+        return (pickle.loads(entry) for (entry,) in self._database.execute("SELECT entry FROM waiting_links"))

@@ -1,0 +1,68 @@
+import itertools
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+
+from tests.support.gateway import Gateway, gateway
+from timepoint_api.tools import Service
+from timepoint_graph.builtin.store import Store
+from timepoint_graph.builtin.writer import Outcome
+from timepoint_graph.importing.importer import importing
+from timepoint_graph.importing.options import Options
+
+
+@dataclass
+class Graph:
+    gateway: Gateway
+    folder: Path
+    messages: list = field(default_factory=list)
+
+    @property
+    def store(self):
+        return Store(self.gateway.runtime.database)
+
+    def file(self, name, content):
+        path = self.folder / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    async def load(self, *paths, **options):
+        """The counts of imported, unchanged and skipped."""
+        options, self.messages = Options(**options), []
+        async with importing(self.store, options, self.messages.append) as importer:
+            for path in paths:
+                with path.open(encoding=options.encoding, newline="") as text:
+                    await importer.read(path, text)
+            await importer.join_links(lambda _: None)
+        self.messages += [report.failure for report in importer.reports if report.failure]
+        added, updated, unchanged, skipped = (sum(r.outcomes[each] for r in importer.reports) for each in Outcome)
+        return added + updated, unchanged, skipped
+
+    async def table(self, content, name="events.csv", **options):
+        return await self.load(self.file(name, content), **options)
+
+    async def moments(self):
+        return [*itertools.chain(*[batch async for batch in self.store.all_moments(drafts=True)])]
+
+    async def links(self):
+        return [*itertools.chain(*[batch async for batch in self.store.all_links(drafts=True)])]
+
+    async def only(self):
+        [moment] = await self.moments()
+        return moment
+
+
+NO_STARTER = {"TIMEPOINT_STARTER_GRAPH": "false"}
+
+
+@pytest.fixture
+async def graph(embedded, tmp_path):
+    async with gateway(embedded | NO_STARTER, Service.GRAPH_PROXY) as running:
+        yield Graph(running, tmp_path)
+
+
+@pytest.fixture
+async def either_graph(environment, tmp_path):
+    async with gateway(environment | NO_STARTER, Service.GRAPH_PROXY) as running:
+        yield Graph(running, tmp_path)

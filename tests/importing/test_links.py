@@ -1,0 +1,31 @@
+import pytest
+
+EVENTS = "id,name,date\n1,Drought,1200\n2,Famine,June 1201\n3,Revolt,1201\n4,Famine,1300\n"
+
+
+@pytest.mark.parametrize(
+    "row", ["1,,2", "2,Caused by,1", "Drought,led to,/1201/june/-/-/-/-/-/famine", "drought,causes,2"]
+)
+async def test_a_links_ends_may_be_ids_names_or_paths(graph, row):
+    await graph.table(EVENTS)
+    assert await graph.table(f"Source,Type,Target,Reason\n{row},No harvest.", "links.csv") == (1, 0, 0)
+    [link] = await graph.links()
+    assert (*link.key, link.reason) == ("row:1@events", "causes", "row:2@events", "No harvest.")
+
+
+async def test_each_bad_link_says_why(graph):
+    links = "cause,effect,type\n2,3,\nPlague,3,\n1,Famine,\n3,1,\n1,1,\n1,3,likes\n1,,\n"
+    assert await graph.load(graph.file("links.csv", links), graph.file("events.csv", EVENTS)) == (5, 0, 6)
+    said = "\n".join(graph.messages)
+    for reason in ("3: No moment", "4: 'Famine' could be", "5: The dates", "6: Both ends", "7: 'likes'", "8: A link"):
+        assert f"line {reason}" in said
+
+
+async def test_a_dry_run_counts_as_the_real_one_does_and_stores_nothing(either_graph):
+    graph = either_graph
+    files = graph.file("events.csv", EVENTS), graph.file("links.csv", "from,to\n1,2\n1,9\n")
+    assert await graph.load(*files, dry_run=True) == (5, 0, 1)
+    assert await graph.moments() == []
+    assert (await graph.gateway.call("graph_stats"))["total_moments"] == 0
+    assert await graph.load(*files) == (5, 0, 1)
+    assert await graph.load(*files) == (0, 5, 1)
