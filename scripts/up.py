@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.support.hosts import docker_answers
 from tests.support.shipped import ROOT, make_secrets
-from tests.support.split import local_split
+from tests.support.split import Split, local_split
 from timepoint_cli import session
 from timepoint_cli.hosting import welcome
 
@@ -35,15 +35,18 @@ async def as_processes() -> None:
     print("No Docker engine answers, so this starts local processes. Their data ends with them.", flush=True)
     with suppress(asyncio.CancelledError):
         async with local_split(settings, port=port) as split:
-            SETTINGS_FILE.parent.mkdir(exist_ok=True)
-            SETTINGS_FILE.touch(mode=0o600)
-            SETTINGS_FILE.write_text("".join(f"{name}={value}\n" for name, value in split.connections.items()))
-            for name, process in split.each():
-                print(f"{name:14} {process.url}  log: {process.log}")
-            print(f"To reach it from a command: timepoint --env-file {SETTINGS_FILE} doctor")
-            print(welcome(split.url), flush=True)
+            describe(split)
             await asyncio.Event().wait()
-    SETTINGS_FILE.unlink(missing_ok=True)
+
+
+def describe(split: Split) -> None:
+    SETTINGS_FILE.parent.mkdir(exist_ok=True)
+    SETTINGS_FILE.touch(mode=0o600)
+    SETTINGS_FILE.write_text("".join(f"{name}={value}\n" for name, value in split.connections.items()))
+    for name, process in split.each():
+        print(f"{name:14} {process.url}  log: {process.log}")
+    print(f"To reach it from a command: timepoint --env-file {SETTINGS_FILE} doctor")
+    print(welcome(split.url), flush=True)
 
 
 if __name__ == "__main__":
@@ -51,3 +54,4 @@ if __name__ == "__main__":
         by_compose()
     else:
         asyncio.run(as_processes())
+        SETTINGS_FILE.unlink(missing_ok=True)

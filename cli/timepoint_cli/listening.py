@@ -67,25 +67,27 @@ class Listener:
         """Until SIGTERM or Ctrl-C. Calls in hand finish before the service stops."""
         from timepoint_cli.probes import Probes
 
-        probes = Probes()
+        probes, asked_to_stop = Probes(), asyncio.Event()
         server = self._server(probes)
         listening = asyncio.create_task(server.serve([self._socket]))
 
         async def live() -> None:
-            async with service as started:
-                probes.started(started.app, lambda: started.runtime.bus.is_connected and not server.should_exit)
-                server.config.timeout_lame_duck = self._settings.drain_seconds if started.app else 0
+            async with service as (runtime, app):
+                probes.started(app, lambda: runtime.bus.is_connected and not asked_to_stop.is_set())
                 log.info("Ready on %s", self.url)
-                lost = asyncio.create_task(started.runtime.bus.lost.wait())
-                await asyncio.wait([listening, lost], return_when=asyncio.FIRST_COMPLETED)
-                if not lost.cancel():
+                await _either(asked_to_stop, runtime.bus.lost)
+                runtime.stopping.set()
+                server.config.timeout_lame_duck = self._settings.drain_seconds if app else 0
+                server.should_exit = True
+                await listening
+                if runtime.bus.lost.is_set():
                     raise BadSetting("NATS closed the connection for good. Its log says why.")
 
         living = asyncio.create_task(live())
 
         def stop() -> None:
-            server.force_exit = server.should_exit  # Asked twice.
-            server.should_exit = True
+            server.force_exit = asked_to_stop.is_set()  # Asked twice.
+            asked_to_stop.set()
             if not probes.has_started:
                 living.cancel()
 
@@ -120,6 +122,12 @@ class Listener:
         )
         server.capture_signals = nullcontext  # type: ignore[assignment]
         return server
+
+
+async def _either(*events: asyncio.Event) -> None:
+    _, others = await asyncio.wait([asyncio.create_task(each.wait()) for each in events], return_when="FIRST_COMPLETED")
+    for waiting in others:
+        waiting.cancel()
 
 
 def _bind(host: str, port: int) -> socket.socket:

@@ -10,10 +10,12 @@ from tests.support.waiting import eventually
 
 
 @asynccontextmanager
-async def served(app, port=0):
+async def served(app, port=0, **options):
     """Yields the app's base URL."""
     server = uvicorn.Server(
-        uvicorn.Config(app, log_config=None, access_log=False, proxy_headers=False, timeout_graceful_shutdown=1)
+        uvicorn.Config(
+            app, log_config=None, access_log=False, proxy_headers=False, timeout_graceful_shutdown=1, **options
+        )
     )
     server.capture_signals = nullcontext
     with socket.create_server(("127.0.0.1", port)) as listener:

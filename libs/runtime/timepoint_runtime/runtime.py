@@ -1,5 +1,6 @@
 """What a service is given when it starts."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -33,6 +34,7 @@ class Runtime:
             self.signing_secrets.append(settings.other_signing_secret)
         self.tokens = CallerTokens(self.signing_secrets)
         self.services = Services(bus, self.tokens, settings)
+        self.stopping = asyncio.Event()  # Set while calls in hand are drained, so that none waits for a job.
         self._cleanup = cleanup
 
     @classmethod
@@ -74,4 +76,8 @@ class Worker:
     async def running(self, runtime: Runtime) -> AsyncIterator[None]:
         dispatcher = Dispatcher(self.service, runtime.settings, runtime.tokens)
         async with self.start(runtime) as routes, runtime.bus.serve(self.service, [*map(dispatcher.endpoint, routes)]):
-            yield
+            try:
+                yield
+            finally:
+                runtime.stopping.set()
+        runtime.stopping.clear()

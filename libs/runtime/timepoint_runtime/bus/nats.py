@@ -7,6 +7,7 @@ import ssl
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
+from urllib.parse import unquote, urlsplit
 
 from nats import errors
 from nats.aio.client import Client
@@ -47,10 +48,15 @@ class NatsBus:
                 await bus.connection.close()
 
     async def _join(self, settings: CoreSettings, patience: float | None) -> None:
+        urls = [url.strip() for url in (settings.nats_url or "").split(",")]
         try:
+            first = urlsplit(urls[0])
             async with asyncio.timeout(patience):
                 await self.connection.connect(
-                    [url.strip() for url in (settings.nats_url or "").split(",")],
+                    urls,
+                    # nats-py would send these still percent-encoded.
+                    user=first.username and unquote(first.username),
+                    password=first.password and unquote(first.password),
                     tls=_tls_context(settings),
                     max_reconnect_attempts=-1,
                     reconnect_time_wait=1,
