@@ -2,10 +2,11 @@
 
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
-from pydantic import AliasChoices, Field, HttpUrl
+from pydantic import AliasChoices, Field
 
-from timepoint_runtime.settings import Settings
+from timepoint_runtime.settings import BaseUrl, Settings
 
 _HEADER_VALUE = r"^[\x20-\x7e]+$"
 _BINDING_HEADERS = {
@@ -32,8 +33,8 @@ class TimeSettings(Settings):
         repr=False,
         pattern=_HEADER_VALUE,
     )
-    api_url: HttpUrl = _variable(
-        HttpUrl("https://time-api.findtime.io"),
+    api_url: BaseUrl = _variable(
+        "https://time-api.findtime.io",
         *("TIME_API_BASE_URL", "FINDTIME_TIME_API_BASE_URL"),
         description="Where the Time API is. Any path is dropped.",
     )
@@ -83,8 +84,8 @@ class TimeSettings(Settings):
 
     @property
     def api_origin(self) -> str:
-        url = self.api_url
-        return str(HttpUrl(f"{url.scheme}://{url.host}:{url.port}")).rstrip("/")
+        url = urlsplit(self.api_url)
+        return f"{url.scheme}://{url.netloc.rpartition('@')[2]}"
 
     @property
     def answer_only(self) -> bool:

@@ -57,7 +57,10 @@ def snapshot(inquiry: Inquiry, query: SnapshotQuery) -> Json:
 
 
 def dst_schedule(inquiry: Inquiry, query: DstQuery) -> Json:
-    place = _one_place(inquiry, query)
+    try:
+        place = _one_place(inquiry, query)
+    except AmbiguousPlace as ambiguous:
+        return _choice_with_changes(ambiguous, inquiry.now)
     at = inquiry.instant(query.at, place) if query.at else inquiry.now
     year = query.year or place.local(at).year
     changes = [describe.clock_change(place, change) for change in zones.clock_changes(place.zone, year)]
@@ -145,6 +148,16 @@ def _unclear_entry(doubt: UnclearPlace, now: datetime) -> Json:
         "resolutionReason": unclear.ambiguity(doubt, now)["summary"] if ambiguous else f"{doubt.query} is not known.",
         "candidates": unclear.candidates(doubt, now),
     }
+
+
+def _choice_with_changes(ambiguous: AmbiguousPlace, now: datetime) -> Json:
+    """The zones of one country mostly change together, so the candidates may be answer enough."""
+    choice = unclear.ambiguity(ambiguous, now)
+    for candidate, place in zip(choice["candidates"], ambiguous.candidates, strict=False):
+        coming = _nearest_changes(place, now)["nextTransition"]
+        candidate["nextChange"] = coming["description"] if coming else "None is due within a year."
+    first = choice["candidates"][0]
+    return choice | {"summary": f"{choice['summary']} Next change in {first['timezoneIana']}: {first['nextChange']}"}
 
 
 def _nearest_changes(place: Place, at: datetime) -> Json:

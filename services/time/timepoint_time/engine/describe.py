@@ -25,7 +25,7 @@ def day_text(day: date) -> str:
 
 def moment_text(place: Place, moment: datetime) -> str:
     local = place.local(moment)
-    return f"{clock_text(local)} {zones.abbreviation(local)} on {day_text(local)} in {place.name}"
+    return f"{clock_text(local)} on {day_text(local)} in {place.name} ({zones.abbreviation(local)})"
 
 
 def span_text(span: timedelta) -> str:
@@ -88,7 +88,7 @@ def candidate(place: Place, now: datetime) -> Json:
     is_one_of_several_clocks = place.kind in ("country", "region", "zone")
     described = {
         "name": place.name,
-        "label": f"{place.stands_for or place.label} in {place.zone}" if is_one_of_several_clocks else place.label,
+        "label": f"{place.stands_for or place.label} ({place.zone})" if is_one_of_several_clocks else place.label,
         "countryCode": place.country,
         "countryName": place.country_name,
         "timezoneIana": place.zone,

@@ -19,7 +19,7 @@ _DOING = {"work": "probably at work", "awake": "probably awake, but not at work"
 
 def meeting_of(inquiry: Inquiry, places: Sequence[Place], minutes: int | None, stated: Hours | None = None) -> Meeting:
     hours = WorkingHours(stated.work_start, stated.work_end) if stated else WorkingHours()
-    inquiry.assume(f"People work from {hours} and sleep from {BEDTIME}:00 to {WAKING:02}:00, local time.")
+    inquiry.assume(f"People work from {hours}, local time.", f"They sleep from {BEDTIME}:00 to {WAKING:02}:00.")
     if minutes is None:
         inquiry.assume(f"The meeting lasts {USUAL_MINUTES} minutes.")
     if unknown := [place.name for place in places if not has_calendar(place, inquiry.now.year)]:
@@ -74,7 +74,8 @@ def find_meeting(inquiry: Inquiry, query: MeetingSearch) -> Json:
     lines = [f"Best time ({options[0].verdict}): {verdicts.line(options[0])}."]
     lines += [f"Or ({slot.verdict}): {verdicts.line(slot)}." for slot in options[1:]]
     lines += [f"Better on another day: {verdicts.line(better_day)}."] if better_day else []
-    lines += [rotation["summary"]] if rotation else []
+    if rotation:
+        lines += [rotation["summary"], *(f"Turn {n}: {turn['text']}." for n, turn in enumerate(rotation["turns"], 1))]
     return {
         "shape": "find_meeting_time.v2",
         **verdicts.sharing(inquiry.public_url, meeting, options, lines),

@@ -31,12 +31,15 @@ def rank_weekly_slot(inquiry: Inquiry, query: WeeklySlot) -> Json:
     slots = [meeting.at(readings[week].moment) for week in weeks]
     inquiry.note_season(slots[0].start, home, *places)
 
-    worst, score = min(slots, key=_severity), round(fmean(slot.score for slot in slots))
+    # A public holiday costs one meeting, and says nothing about the slot.
+    worst = min([slot for slot in slots if not slot.on_a_holiday] or slots, key=lambda slot: slot.score)
+    score = round(fmean(slot.score for slot in slots))
     better = [] if worst.verdict == "good" else _better_slots(meeting, home, weeks, slots)
     lines = [f"{_weekly_text(first, home)} is {worst.verdict} in its worst week: {verdicts.line(worst)}."]
-    lines += [
-        f"After a clock change: {verdicts.line(slot)}." for w, slot in zip(weeks, slots, strict=True) if w in changes
-    ][:1]
+    moved = [slot for week, slot in zip(weeks, slots, strict=True) if week in changes]
+    lines += [f"After a clock change: {verdicts.line(slot)}." for slot in moved[:1]]
+    if holidays := [describe.day_text(home.local(slot.start)) for slot in slots if slot.on_a_holiday]:
+        lines.append(f"Someone has a public holiday on {describe.listing(holidays)}.")
     lines += [f"Better: {other['text']}, which scores {other['score']} against {score}." for other in better]
     day = [] if worst.in_working_hours else meeting.slots_on(home.local(worst.start).date(), home)
     return {
@@ -78,10 +81,6 @@ def _reading(first: datetime, week: int, home: Place) -> zones.Reading:
 def _weeks_of_change(readings: list[zones.Reading], places: list[Place]) -> list[int]:
     offsets = [[zones.offset_of(place.local(reading.moment)) for place in places] for reading in readings]
     return [week for week, (before, after) in enumerate(pairwise(offsets), 1) if before != after]
-
-
-def _severity(slot: Slot) -> tuple[int, int]:
-    return ("poor", "workable", "good").index(slot.verdict), slot.score
 
 
 def _better_slots(meeting: Meeting, home: Place, weeks: list[int], slots: list[Slot]) -> list[Json]:

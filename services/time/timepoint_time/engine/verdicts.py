@@ -20,7 +20,7 @@ def reason(burden: Burden) -> str:
         hours = f"partly {hours}"
     if not burden.day_off:
         return hours
-    off = WEEKEND if burden.day_off == WEEKEND else f"a public holiday ({burden.day_off})"
+    off = WEEKEND if burden.day_off == WEEKEND else f"{burden.day_off}, a public holiday"
     return off if burden.hour_state == "work" else f"{off}, and {hours}"
 
 
@@ -68,7 +68,7 @@ def rotation(day: Sequence[Slot], described: Callable[[Slot], Json] = in_full) -
     return {
         "summary": f"No hour is in everyone's working day. Taking turns between these {len(turns)} times, the worst "
         f"average cost to any place is {max(shared):.0f}; with the fairest fixed time it is {max(fixed):.0f}.",
-        "turns": [described(turn) for turn in turns],
+        "turns": [{"text": line(turn), **described(turn)} for turn in turns],
         "costs": [
             {"name": burden.place.name, "rotating": round(rotating), "fixed": round(alone)}
             for burden, rotating, alone in zip(turns[0].burdens, shared, fixed, strict=True)

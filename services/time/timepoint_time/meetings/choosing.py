@@ -68,7 +68,7 @@ def fair_rotation(day: Sequence[Slot]) -> list[Slot]:
         min(by_strain, key=lambda slot: slot.burdens[seat].hour_state != "work").start
         for seat in range(len(day[0].burdens))
     }
-    pool = [slot for slot in day if slot.start in favourites]
+    pool = [slot for slot in day if slot.start in favourites or slot is by_strain[0]]
     rotations = (turns for size in range(2, MOST_TURNS + 1) for turns in combinations(pool, size))
     return list(min(rotations, key=_strain, default=()))
 

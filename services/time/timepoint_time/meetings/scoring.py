@@ -6,7 +6,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import Literal
 
-from timepoint_time.meetings.days_off import day_off
+from timepoint_time.meetings.days_off import WEEKEND, day_off
 from timepoint_time.places.place import Place
 
 State = Literal["work", "awake", "sleep"]
@@ -14,9 +14,9 @@ Verdict = Literal["good", "workable", "poor"]
 
 BEDTIME, WAKING = 23, 7
 LATE_WORK_COST = 5  # the last two working hours
-AWAKE_COST, SLEEP_COST, COST_PER_HOUR = 20, 70, 10
-MOST_AWAKE_COST, MOST_COST = 60, 100
-DAY_OFF_COST = 50
+AWAKE_COST, AWAKE_COST_PER_HOUR, MOST_AWAKE_COST = 20, 10, 55
+SLEEP_COST, SLEEP_COST_PER_HOUR = 80, 5
+DAY_OFF_COST, MOST_COST = 75, 100
 _SAMPLE = timedelta(minutes=30)
 
 
@@ -43,9 +43,9 @@ class WorkingHours:
         slept, night = (hour - BEDTIME) % 24, (WAKING - BEDTIME) % 24
         if slept < night:
             depth = min(slept, night - slept)
-            return min(round(SLEEP_COST + COST_PER_HOUR * depth), MOST_COST), "sleep"
+            return round(SLEEP_COST + SLEEP_COST_PER_HOUR * depth), "sleep"
         from_work = min(worked - self.length, 24 - worked)
-        return min(round(AWAKE_COST + COST_PER_HOUR * from_work), MOST_AWAKE_COST), "awake"
+        return min(round(AWAKE_COST + AWAKE_COST_PER_HOUR * from_work), MOST_AWAKE_COST), "awake"
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Burden:
 
     @property
     def cost(self) -> int:
-        return min(self.hour_cost + DAY_OFF_COST * bool(self.day_off), MOST_COST)
+        return DAY_OFF_COST + self.hour_cost // 4 if self.day_off else self.hour_cost
 
     @property
     def state(self) -> State:
@@ -89,6 +89,10 @@ class Slot:
         return "good" if self.in_working_hours else "workable"
 
     @property
+    def on_a_holiday(self) -> bool:
+        return any(burden.day_off not in (None, WEEKEND) for burden in self.burdens)
+
+    @property
     def in_working_hours(self) -> bool:
         return all(burden.hour_state == "work" for burden in self.burdens)
 
@@ -105,8 +109,8 @@ class Slot:
 
 
 def _score(costs: list[int]) -> int:
-    """The worst cost counts as much as the mean, so that a majority cannot outvote it."""
-    return round(MOST_COST - (max(costs) + fmean(costs)) / 2)
+    """The worst cost counts three times as much as the mean, so that no majority can outvote one sleeper."""
+    return round(MOST_COST - (3 * max(costs) + fmean(costs)) / 4)
 
 
 @dataclass(frozen=True)

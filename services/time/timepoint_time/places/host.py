@@ -14,7 +14,7 @@ def host_place(tz_variable: str | None) -> Place:
     name = (tz_variable or "").removeprefix(":").rpartition("zoneinfo/")[2] or _system_name()
     # In TZ, "UTC+5" is POSIX for five hours behind, so only the C library can read it.
     named = [] if name.upper().startswith(("UTC+", "UTC-", "GMT+", "GMT-")) else zones_named(name)
-    agreeing = [place for place in named if zones.offset_of(place.local(now)) == offset]
+    agreeing = [place for place in named if (place.local(now).utcoffset(), place.local(now).tzname()) == (offset, name)]
     zone = next((place.zone for place in agreeing + named), zones.offset_id(offset))
     return zone_place(zone).assuming(f"No zone was given, so the server's was used: {zone}.")
 

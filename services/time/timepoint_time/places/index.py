@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from timepoint_runtime import zones
-from timepoint_time.places.names import INDEX_PATH, Standing
+from timepoint_time.places.names import INDEX_PATH, Standing, fold
 from timepoint_time.places.place import Place
 
 _CITIES = "SELECT * FROM city_names JOIN cities ON id = city"
@@ -45,6 +45,11 @@ def cities_starting(key: str, limit: int) -> list[Place]:
     where = "key > ?1 AND key < ?1 || char(0x10FFFF) AND standing >= 2"
     rows = _rows(f"{_CITIES} WHERE {where} ORDER BY population DESC LIMIT ?2", key, limit)
     return [_city(row) for row in rows]
+
+
+@cache
+def names_of_cities_above(population: int) -> list[str]:
+    return [fold(row[0]) for row in _rows("SELECT name FROM cities WHERE population > ?", population)]
 
 
 def city_by_id(geoname_id: int) -> Place | None:

@@ -23,7 +23,7 @@ class Place:
     geoname_id: int | None = None
     coordinates: tuple[float, float] | None = None
     seasonal_name: str | None = None  # "PST", if the place was named by one season's letters
-    stands_for: str | None = None  # "Pacific Standard Time (UTC-08:00)"
+    stands_for: str | None = None  # "Pacific Standard Time, UTC-08:00"
     equivalent_zones: tuple[str, ...] = ()
     assumptions: tuple[str, ...] = ()
 

@@ -170,6 +170,9 @@ def _area_places(area: str) -> list[Place]:
 def _qualified(key: str) -> list[Match]:
     """A name followed by its region, its country or both, with or without commas."""
     words = key.split()
+    if len(words) > 1 and len(meanings := zones_named(words[0])) > 1:  # "IST (India)", "CST Chicago"
+        theirs = {match.place.country for match in _named(" ".join(words[1:]), in_capitals=True)[:1]}
+        return [Match(place, Standing.MAIN) for place in meanings if place.country in theirs]
     for cut in range(max(1, len(words) - LONGEST_QUALIFIER), len(words)):
         if areas := index.areas_named(" ".join(words[cut:])):
             name = " ".join(words[:cut])

@@ -164,7 +164,7 @@ def _spelled_out(letters: str, clock: Clock) -> str:
     seasons = [datetime(year, month, 15, tzinfo=zones.rules(clock.zone)) for month in (1, 7)]
     meant = [moment for moment in seasons if moment.tzname() == letters] or seasons
     offsets = sorted({zones.offset_of(moment) for moment in meant})
-    return f"{name} ({' or '.join(f'UTC{zones.offset_text(offset)}' for offset in offsets)})"
+    return f"{name}, {' or '.join(f'UTC{zones.offset_text(offset)}' for offset in offsets)}"
 
 
 def _by_id(text: str) -> list[Place]:

@@ -12,6 +12,7 @@ from timepoint_time.engine.describe import Json
 from timepoint_time.engine.inquiry import Inquiry
 from timepoint_time.help import HELP
 from timepoint_time.places.place import AmbiguousPlace, UnknownPlace
+from timepoint_time.places.zone_names import is_abbreviation
 from timepoint_time.questions.intents import Intent, intent_of
 from timepoint_time.questions.routing import Router, subjects
 from timepoint_time.questions.sentence import Sentence, read_sentence
@@ -46,9 +47,12 @@ def answer(inquiry: Inquiry, question: Question) -> Json:
 
 def _preface(inquiry: Inquiry, intent: Intent, sentence: Sentence) -> list[str]:
     """What an abbreviation stands for. For an ambiguous name this raises, so that the asker has to choose."""
-    if intent not in (Intent.ABBREVIATION, Intent.LOCATION):
+    names = subjects(sentence)
+    if intent is Intent.ABBREVIATION:
+        names = [spot.name for spot in sentence.places if is_abbreviation(spot.name)]
+    elif intent not in (Intent.LOCATION, Intent.ZONE):
         return []
-    places = {spot.name.upper(): inquiry.place(spot.name) for spot in sentence.places}
+    places = {name.upper(): inquiry.place(name) for name in names}
     return [f"{letters} stands for {place.stands_for}." for letters, place in places.items() if place.stands_for]
 
 

@@ -7,7 +7,8 @@ from timepoint_time.questions.sentence import Sentence
 from timepoint_time.questions.spotting import Spot
 
 _DIRECTLY = re.compile(r"(?:on|sharp)?[ ,(]*")
-_LOOSELY = re.compile(r"(?:on )?[ ,(]*(?:local time |time |over |here )?(?:in|at|on|for|from)(?: the)?")
+_EVENT = "call|meeting|start|stand-?up|sync|demo|webinar|kick-?off|deadline|slot|class|session|interview"
+_LOOSELY = re.compile(rf"(?:on )?[ ,(]*(?:(?:local time|time|over|here|{_EVENT}) )?(?:in|at|on|from)(?: the)?")
 _A_DESTINATION = re.compile(r"\b(?:to|into|for|with|call|ring|phone)(?: the)?$")
 _A_PREMISE = re.compile(r"\b(?:when|if|it'?s|it is|at)\b[^,.?]{0,12}$")
 
@@ -26,7 +27,7 @@ def source_of(sentence: Sentence) -> Spot | None:
         return origin
     if earlier and _is_the_subject(sentence, earlier[-1]):
         return earlier[-1]  # "Tokyo 9am in London"
-    if _LOOSELY.fullmatch(gap) and not gap.endswith("for") and _is_the_premise(sentence, mentions):
+    if _LOOSELY.fullmatch(gap) and _is_the_premise(sentence, mentions):
         return later[0]  # "9am in Tokyo, what is that in Paris?"
     if _form_one_list(sentence, mentions):
         return None
@@ -40,7 +41,14 @@ def _lead_in(sentence: Sentence, spot: Spot) -> str:
 
 def _is_the_subject(sentence: Sentence, spot: Spot) -> bool:
     governed = _lead_in(sentence, spot).endswith((" in", " to", " for", " with", " call", " and"))
-    return not governed and sentence.between(spot.end, sentence.clocks[0].start) in ("", "time", "is", "is at", "'s")
+    return not governed and sentence.between(spot.end, sentence.clocks[0].start) in (
+        "",
+        ",",
+        "time",
+        "is",
+        "is at",
+        "'s",
+    )
 
 
 def _is_the_premise(sentence: Sentence, mentions: list[Spot]) -> bool:

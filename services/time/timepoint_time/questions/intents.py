@@ -36,9 +36,11 @@ _HELP = r"^\W*(?:help(?: me)?|what can (?:you|i) (?:do|ask|answer)\b.*|how do i 
 _MEANING = _any_of(
     r"means?; meaning; stands? for; short for; defin\w+; explain; refers? to; which; ambiguous; abbreviation; where",
     r"what(?:s| is| are)(?: the)? @; what (?:time ?)?zones?; full (?:form|name); tell me about; @ is what",
+    r"what(?:s| is) (?:that|it|this)",
 )
 _AWAKE = _any_of(
-    r"awake; asleep; sleep\w*; in bed; wak(?:e|ing); woken; (?:still|be|already|@) up; up (?:yet|now|right now)",
+    r"awake; asleep; sleep\w*; in bed; wak(?:e|ing); woken; (?:still|be|already|people|anyone|they|@) up",
+    r"up (?:yet|now|right now)",
     r"too (?:late|early); middle of the night; at work; (?:still|be|@) working; in the office; at their desks?",
     r"is it (?:\w+ )?(?:night|day ?time|night ?time|bedtime|(?:business|office|working|work) hours)",
 )
@@ -49,7 +51,8 @@ _CALL_NOW = _any_of(
 )
 _DST = _any_of(
     r"dst; day ?light\w*; summer ?time; winter ?time; standard time; (?:spring|sprang|sprung)\w* (?:forward|ahead)",
-    r"f[ae]ll\w* back; clocks?(?: \S+){0,4} (?:chang\w+|go(?:es|ing|ne)?|went|mov\w+|shift\w*|switch\w*|turn\w*|back|forward)",
+    r"f[ae]ll\w* back",
+    r"clocks?(?: \S+){0,4} (?:chang\w+|go(?:es|ing|ne)?|went|mov\w+|shift\w*|switch\w*|turn\w*|back|forward)",
     r"(?:chang|mov|shift|switch|turn|set|put|adjust)\w*(?: \w+){0,2} clocks?; time (?:changes?|shifts?); transitions?",
     r"when\b.*\b(?:lose|gain); when\b.*\b(?:switch|chang)\w*; when (?:does|did|will) @ (?:start|begin|end)",
 )
@@ -60,7 +63,7 @@ _SUITS = _any_of(
 )
 _OVERLAP = _any_of(
     r"overlap\w*; (?:business|working|work|office|shared|common|mutual) (?:hours?|days?); workdays?; in common",
-    r"(?:both|all)(?: \w+)? (?:at work|working|online|in the office|at their desks); hours .*share",
+    r"(?:both|all)\b.*\b(?:at work|working|online|in the office|at their desks); hours .*share",
     r"(?:at work|working|online|in the office)\b.*\bsame time; (?:shared|common) (?:time|window); line up",
 )
 _MEETING = _any_of(
@@ -68,7 +71,7 @@ _MEETING = _any_of(
     r"conference; demo; all[- ]hands; get together; (?:works?|suits?)(?: best| well)? for; suits?; 1[:-]1; book",
     r"(?:best|good|ideal|fair\w*|optimal|suitable|convenient|reasonable|decent)(?: \w+)? (?:times?|hour|window)",
     r"(?:find|pick|suggest|need|propose|recommend)(?: \w+){0,2} times?(?! ?zone| in\b); retro; kick-?off; huddle",
-    r"(?:both|all|everyone)(?: \w+)? (?:awake|free|available)",
+    r"(?:both|all|everyone)\b.*\b(?:awake|free|available)",
 )
 _DIFFERENCE = _any_of(
     r"differen\w+; diff; ahead; behind; apart; gap; vs; versus; compar\w+; same (?:time|zone|timezone)",
@@ -84,7 +87,8 @@ _LOCATION = _any_of(
 _TIME_NOW = _any_of(
     r"time(?: \w+)? is it; time it is; (?:current|local) (?:time|date)(?! ?zone); time (?:right )?now",
     r"what(?:s| is) the (?:time|date)(?! ?zone| diff| gap| change| offset); (?:day|date)(?: of the week)? is it",
-    r"time (?:will|would) it be; time was it; how late is it; got the time; clocks? (?:says?|shows?|reads?)",
+    r"(?:the|what) time (?:over )?(?:in|at) (?:the )?@; the time there; time check",
+    r"time (?:will|would) it be; time was it; how late (?:is it|it is); got the time; clocks? (?:says?|shows?|reads?)",
 )
 _TIME_TALK = _any_of("times?; clocks?; date; day; now; hour; horas?; heure; ore; spät; uhr; morning; evening; %")
 _AN_EVENT = _any_of(r"time (?:does|do|did|should)(?! you| they have); time is (?:the|my|our|lunch); lunch time")
@@ -93,7 +97,7 @@ _OTHER_MATTERS = _any_of(
     r"flights?; fly\w*; driv\w+; trains?; travel\w*; visit; opens?; opening; clos(?:e|es|ing); holidays?; currency",
     r"capital; how long; until; restaurants?; hotels?; km; of year",
 )
-_UNREAD_DATES = _any_of(r"\S*\d\S*; (?:first|second|third|fourth|before|after) %", *UNREAD_DATES.split())
+_UNREAD_DATES = _any_of(r"\S*\d\S*; (?:first|second|third|fourth|before|after|black|cyber) %", *UNREAD_DATES.split())
 _HARMLESS_FIGURES = _any_of(r"1[:-]1; q[1-4]; \d+ (?:people|cities|teams|offices|places|options|slots|of us); 9-5")
 
 
@@ -142,7 +146,8 @@ def _without_a_clock(sentence: Sentence) -> Intent | None:
         (Intent.MEETING, several and (sentence.length is not None or sentence.has(r"\bwhen (?:can|could|should)\b"))),
         (Intent.CURRENT_TIME, sentence.has(_TIME_NOW) or (_is_plain(sentence) and sentence.has(_TIME_TALK))),
         (Intent.LOCATION, len(places) == 1 and sentence.has(_LOCATION)),
-        (Intent.CURRENT_TIME, bool(places) and not sentence.has(r"\b(?!and\b|in\b)\w")),
+        (Intent.DIFFERENCE, several and any(is_abbreviation(place.name) for place in places) and _is_plain(sentence)),
+        (Intent.CURRENT_TIME, bool(places) and not sentence.has(r"\b(?!(?:and|in|what|how|about|please)\b)\w")),
     )
     return next((intent for intent, applies in rules if applies), None)
 

@@ -7,28 +7,30 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from timepoint_time.questions.spotting import CLOCK_MARK, ZONE_NOTATION, Spot, spot_places
-from timepoint_time.worded import CLOCK, DAY, NUMBER, PART_OF_DAY, WEEKDAY, number
+from timepoint_time.worded import CLOCK, DAY, NUMBER, PART_OF_DAY, WEEKDAY, WEEKDAYS, number
 
 _BLANK = "\1"
-_ISO_MOMENT = re.compile(r"\b\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::[\d.]+)?(?:Z|[-+]\d\d:?\d\d)?| [\d:]{5,8}Z)", re.IGNORECASE)
+_ISO_MOMENT = re.compile(r"(?i)\b\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::[\d.]+)?(?:Z|[-+]\d\d:?\d\d)?| [\d:]{5,8}Z)")
 _SPAN = re.compile(
     rf"""\b(?P<ahead>in\ )?
     (?: (?P<half>half[- ](?:an[- ])?hour)
-      | (?P<count>[0-9]{{1,2}}\.[0-9]{{1,2}}|{NUMBER}|an)[- ]?(?P<unit>min(?:ute)?s?|h(?:ou)?rs?|(?<=\b[1-3])h|(?<=\d\d)m)\b
+      | (?P<count>[0-9]{{1,2}}\.[0-9]{{1,2}}|{NUMBER}|an)[- ]?
+        (?P<unit>min(?:ute)?s?|h(?:ou)?rs?|(?<=\b[1-3])h|(?<=\d\d)m)\b
         (?:\ (?:and\ )?(?:(?P<and_half>a\ half)|(?P<and_minutes>[0-9]{{1,2}})\ ?min(?:ute)?s?\b))?
     )(?:\ (?P<ago>ago)|\ (?P<from_now>from\ now|later))?""",
     re.IGNORECASE | re.VERBOSE,
 )
-_EVERY = re.compile(rf"\b(?:(?:every|each) ({WEEKDAY})|(\w{{3,6}}day)s\b)", re.IGNORECASE)
-_YEAR = re.compile(r"\b(?:(?:19|20|21)[0-9]{2}|(?:this|next|last) year)\b", re.IGNORECASE)
+_EVERY = re.compile(rf"(?i)\b(?:(?:every|each) (?={WEEKDAY})|(?=(?:{'|'.join(WEEKDAYS)})s\b))(\w+)")
+_YEAR = re.compile(r"(?i)\b(?:(?:19|20|21)[0-9]{2}|(?:this|next|last) year)\b")
 _ME = re.compile(
-    r"\b(?:(?:my|our) (?:own |local )?(?:time ?zone|time|zone|end|side|clock)|(?:for|to|from) (?:me|us|mine)"
-    r"|(?:in|to) local time(?! (?:in|for)\b)|where i (?:am|live)|(?:over )?here|locally|(?:and|with) me|me(?= and\b))\b",
-    re.IGNORECASE,
+    r"(?i)\b(?:(?:my|our) (?:own |local )?(?:time ?zone|time|zone|end|side|clock)|(?:for|to|from) (?:me|us|mine)"
+    r"|(?:in|to) local time(?! (?:in|for)\b)|where i (?:am|live)|(?:over )?here(?!'s| is)|locally"
+    r"|(?:and|with|of|than|behind) me|me(?= and\b))\b"
 )
-_I_AM_IN = re.compile(r"\b(?:i'?m|i am|we'?re|we are|i live|i work|me|here)(?: \w+)?? (?:in|on)(?: the)? $", re.IGNORECASE)
-_OFFSET_WORDS = re.compile(r"\b(?:(?:utc|gmt)[ /](?:gmt |utc )?offsets?|offsets? (?:from|to) (?:utc|gmt))\b", re.IGNORECASE)
-_RANGE_START = re.compile(r" ?(?:-|to|until|till|and) ?[0-9:]+ ?([ap]\.?m)", re.IGNORECASE)
+_I_AM_IN = re.compile(r"(?i)\b(?:i'?m|i am|we'?re|we are|i live|i work|me|here)(?: \w+)?? (?:in|on)(?: the)? $")
+_OFFSET_WORDS = re.compile(r"(?i)\b(?:(?:utc|gmt)[ /](?:gmt |utc )?offsets?|offsets? (?:from|to) (?:utc|gmt))\b")
+_CLOCK_STYLE = re.compile(r"(?i)\b(?:in )?(?:12|24)[- ]?h(?:ou)?r? (?:format|clock|time)\b")
+_RANGE_START = re.compile(r"(?i) ?(?:-|to|until|till|and) ?[0-9:]+ ?([ap]\.?m)")
 _PLAIN_PUNCTUATION = str.maketrans({"\u2018": "'", "\u2019": "'", "\u2013": "-", "\u2014": " - ", "\u2192": " to "})
 
 
@@ -87,7 +89,8 @@ def read_sentence(question: str) -> Sentence:
     unread = _Unread(text)
     notations = unread.take(ZONE_NOTATION, "@")
     moments = unread.take(_ISO_MOMENT, "#")
-    every = unread.take(_EVERY, "every %", lambda match: bool(re.fullmatch(WEEKDAY, match[match.lastindex or 0], re.IGNORECASE)))
+    unread.take(_CLOCK_STYLE, "")  # Results give both styles.
+    every = unread.take(_EVERY, "every %")
     days = unread.take(DAY, "%")
     spans = unread.take(_SPAN, "")
     clocks = unread.take(CLOCK, "#", lambda match: _is_a_clock_time(match, text))
@@ -108,7 +111,7 @@ def read_sentence(question: str) -> Sentence:
         clocks=[*map(_spot, moments), *(_clock_spot(text, clock) for clock in clocks)],
         days=[day[0] for day in days],
         year=years[0][0].lower() if years else None,
-        repeats_on=every[0][every[0].lastindex or 0] if every else None,
+        repeats_on=every[0][1][:3] if every else None,
         length=next((_length(span) for span in spans if span not in shifts), None),
         shift=next((-_length(span) if span["ago"] else _length(span) for span in shifts), None),
     )

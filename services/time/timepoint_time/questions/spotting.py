@@ -2,14 +2,19 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
+from timepoint_time.places import index
 from timepoint_time.places.index import Match
 from timepoint_time.places.names import Standing, fold
-from timepoint_time.places.resolve import CONTINENTS, LARGE_CITY, is_well_known, matches, suggestions
-from timepoint_time.places.zone_names import zones_named
+from timepoint_time.places.resolve import CONTINENTS, LARGE_CITY, is_well_known, matches
+from timepoint_time.places.zone_names import is_abbreviation, zones_named
 from timepoint_time.questions.vocabulary import ALSO_WORDS, EVERYDAY
 
 LONGEST_NAME = 6  # words
+# A likely place is dropped beside two sure ones, and a faint one beside any.
+SURE, LIKELY, FAINT = 0, 1, 2
+SIZEABLE_TOWN = 30_000
 CLOCK_MARK = "\0"  # stands in the text where a clock time was
 ZONE_NOTATION = re.compile(
     r"\b(?:etc/)?(?:utc|gmt) ?[-+\u2212] ?\d{1,2}(?:[:.]\d\d?|\d\d)?\b(?! ?[ap]m)"
@@ -19,7 +24,9 @@ ZONE_NOTATION = re.compile(
 )
 _WORD = re.compile(r"(?:[^\W\d_]\.){2,}|[^\W\d_](?:[^\s\x00-\x40\[-`{-~\u2013-\u2026\u2192]|'(?=\w\w))*")
 _INSIDE_A_NAME = re.compile(r"[ ,.'\-/(]*|\s*&\s*")
-_PREPOSITION = re.compile(r"\b(?:in|from|between|for|to|into|with|of|at|vs|versus|than|behind|en|em)(?: the)? $", re.IGNORECASE)
+_PREPOSITION = re.compile(
+    r"\b(?:in|from|between|for|to|into|with|of|at|vs|versus|than|behind|en|em)(?: the)? $", re.IGNORECASE
+)
 _SURELY_A_PLACE_NEXT = re.compile(r"\b(?:in|between)(?: the)? $", re.IGNORECASE)
 _LIST_JOINT = re.compile(r" ?(?:,|/|&|\+|-|,? ?(?:and|or|to|vs\.?))? ?(?:the )?", re.IGNORECASE)
 _WHEREABOUTS = re.compile(
@@ -33,6 +40,7 @@ class Spot:
     start: int
     end: int
     name: str
+    doubt: int = SURE
 
 
 @dataclass(frozen=True)
@@ -75,11 +83,15 @@ def spot_places(text: str) -> list[Spot]:
     for position, word in enumerate(words):
         if spots and word.start() < spots[-1].end:
             continue
-        in_a_list = bool(spots and _LIST_JOINT.fullmatch(text[spots[-1].end : word.start()]))
+        in_a_list = bool(
+            spots and spots[-1].doubt == SURE and _LIST_JOINT.fullmatch(text[spots[-1].end : word.start()])
+        )
         following = words[position : position + LONGEST_NAME]
         if spot := _long_name(text, following) or _one_word(text, following, in_a_list):
             spots.append(spot)
-    return spots
+    sure = sum(spot.doubt == SURE for spot in spots)
+    heads_of_lists = [one for one, other in pairwise(spots) if _LIST_JOINT.fullmatch(text[one.end : other.start])]
+    return [spot for spot in spots if spot.doubt == SURE or spot.doubt + sure <= FAINT or spot in heads_of_lists]
 
 
 def _long_name(text: str, words: list[re.Match[str]]) -> Spot | None:
@@ -100,6 +112,8 @@ def _is_one_name(text: str, words: list[re.Match[str]], length: int, found: list
     name = text[words[0].start() : words[length - 1].end()]
     if all(_is_everyday(word[0]) for word in words[:length]):
         return False
+    if is_abbreviation(first) and text[words[length - 1].end() :].startswith(" or "):
+        return False  # "Is IST India or Israel?"
     if zones_named(name) or fold(name) == fold(found[0].place.name):
         return True
     if found[0].standing is Standing.SETTLED and not _is_everyday(first) and not _is_everyday(last):
@@ -133,39 +147,51 @@ def _one_word(text: str, words: list[re.Match[str]], in_a_list: bool) -> Spot | 
         return None
     found = matches(word.text)
     if key in ALSO_WORDS:
-        is_a_place = bool(found) and (word.is_capitalised or word.must_be_a_place or word.follows_a_clock or in_a_list)
+        vouched_for = word.is_capitalised or word.must_be_a_place or word.follows_a_clock or in_a_list
+        doubt = SURE if found and vouched_for else None
     elif is_well_known(found) or key in CONTINENTS:
-        is_a_place = not (word.is_placed_somewhere and _SOMEONE_NEXT.search(word.before))
+        doubt = None if word.is_placed_somewhere and _SOMEONE_NEXT.search(word.before) else SURE
     else:
-        is_a_place = not word.is_placed_somewhere and _is_an_obscure_place(word, found)
-    if not is_a_place:
+        doubt = None if word.is_placed_somewhere else _doubt_about(word, found)
+    if doubt is None:
         return None
-    return Spot(*words[0].span(), word.text) if found else _with_following_capitals(text, words)
+    start, end = words[0].start(), words[0].end() if found else _end_of_capitals(text, words)
+    return Spot(start, end, text[start:end], doubt)
 
 
-def _is_an_obscure_place(word: _Word, found: list[Match]) -> bool:
+def _doubt_about(word: _Word, found: list[Match]) -> int | None:
     """Small towns bear the names of so many things that the rest of the sentence has to vouch for one."""
-    if word.must_be_a_place or (found and not word.text.isascii()):
-        return True
-    if word.is_capitalised:
-        return bool(found) or word.may_be_a_place or _is_a_slip(word.text)
-    is_a_town = any(match.standing is not Standing.OTHER for match in found)
-    return (word.may_be_a_place or not word.before) and (is_a_town or _is_a_slip(word.text))
+    towns = [match.place for match in found if match.standing is not Standing.OTHER]
+    if (found and not word.text.isascii()) or (word.may_be_a_place and _is_a_slip(word.text)):
+        return SURE
+    if not (word.text[0].isupper() or towns or word.must_be_a_place):
+        return None
+    if word.text.islower() and re.search(r"\w [A-Z][a-z]", word.before + word.after):
+        return LIKELY if word.must_be_a_place else FAINT  # This writer gives places a capital.
+    if word.must_be_a_place or word.in_a_list or word.follows_a_clock or (towns and word.after.startswith(" time")):
+        return SURE
+    travelled = re.search(r"\b(?:to|from) $", word.before)
+    if word.is_capitalised and (travelled or any(town.population >= SIZEABLE_TOWN for town in towns)):
+        return LIKELY
+    return FAINT if towns or (word.is_capitalised and word.may_be_a_place) else None
 
 
 def _is_a_slip(word: str) -> bool:
-    """Whether an unknown word looks like a large city, mistyped."""
-    nearest = suggestions(word)[:1] if len(word) > 4 else []
-    return any(place.population > 5 * LARGE_CITY and fold(place.name)[0] == fold(word)[0] for place in nearest)
+    """Whether a word is one keystroke from a large city."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    cities = index.names_of_cities_above(5 * LARGE_CITY)
+    return len(word) > 4 and process.extractOne(fold(word), cities, scorer=OSA.distance, score_cutoff=1) is not None
 
 
-def _with_following_capitals(text: str, words: list[re.Match[str]]) -> Spot:
-    start, end = words[0].span()
+def _end_of_capitals(text: str, words: list[re.Match[str]]) -> int:
+    end = words[0].end()
     for word in words[1:]:
-        if text[end : word.start()] != " " or not word[0][0].isupper() or _is_everyday(word[0]):
+        if text[end : word.start()] != " " or not word[0][0].isupper():
             break
         end = word.end()
-    return Spot(start, end, text[start:end])
+    return end
 
 
 def _is_everyday(word: str) -> bool:

@@ -1,0 +1,17 @@
+import pytest
+
+from tests.support.gateway import SIGNING_SECRET, gateway
+from timepoint_api.tools import Service
+
+
+@pytest.fixture(scope="package")
+async def call(tmp_path_factory):
+    """Calls a tool of the built-in engine, on a server in Denver."""
+    environment = {
+        "TIMEPOINT_DATA_DIR": str(tmp_path_factory.mktemp("time")),
+        "MCP_SIGNING_SECRET": SIGNING_SECRET,
+        "TIMEPOINT_PUBLIC_URL": "https://time.example",
+        "TZ": "America/Denver",
+    }
+    async with gateway(environment, Service.TIME) as running:
+        yield running.call
