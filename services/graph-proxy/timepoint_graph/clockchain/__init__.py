@@ -1,0 +1,1 @@
+"""The graph in a Clockchain, which trusts our key with everything. Privacy is therefore ours to keep."""

@@ -1,0 +1,140 @@
+"""Requests to Clockchain: what may go into one, what its answer means, and when to ask again."""
+
+import asyncio
+import logging
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
+from urllib.parse import quote, urlencode
+
+import aiohttp
+import httpx
+import orjson
+from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_random_exponential
+
+from timepoint_graph.clockchain.errors import PASSING, Down, Faulted, Misconfigured, NoSuchRoute, RateLimited, Rejected
+from timepoint_graph.settings import ClockchainSettings
+from timepoint_runtime.outbound import http_client
+
+log = logging.getLogger(__name__)
+
+_RETRIES = 2
+_FIRST_PAUSE = 0.05
+_SILENCES_THAT_MEAN_DOWN = 3
+_WAIT_FOR_PROBE = 0.5
+
+# No encoding protects a dot segment from every proxy, and Clockchain's router trips over a line break.
+_UNSENDABLE = re.compile(r"(^|/)\.\.?(/|$)|[\x00-\x1f\x7f]|^/*$")
+
+
+class Answer(NamedTuple):
+    body: Any  # None when there is no such moment.
+    size: int
+
+
+def is_sendable(path: str) -> bool:
+    return not _UNSENDABLE.search(path)
+
+
+def address(route: str, path: str | None = None, /, **query: object) -> str:
+    """The only way that a user's text gets into a URL."""
+    if path is not None:
+        if not is_sendable(path):
+            raise ValueError("This path would change the route.")
+        route += "/" + quote(path.strip("/"), safe="/")
+    given = {name: value for name, value in query.items() if value is not None}
+    return f"{route}?{urlencode(given)}" if given else route
+
+
+class Backend:
+    def __init__(self, settings: ClockchainSettings) -> None:
+        key, token = settings.clockchain_service_key, settings.clockchain_writer_token
+        self._root = f"{settings.clockchain_url}/api/v1/"
+        self._client = http_client(self._root, {"X-Service-Key": key} if key else {}, timeout=settings.timeout_seconds)
+        self._as_writer = {"Authorization": f"Bearer {token}"} if token else {}
+        self._silences = 0
+        self._probe: asyncio.Event | None = None
+
+    async def aclose(self) -> None:
+        await self._client.aclose()
+
+    async def get(self, target: str, *, retry: bool = True) -> Answer:
+        # The first try stays out of the retry library, which would add to the cost of every call.
+        try:
+            return await self._unless_down("GET", target)
+        except PASSING:
+            if self._is_down or not retry:
+                raise
+        await asyncio.sleep(_FIRST_PAUSE)
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(PASSING),
+            wait=wait_random_exponential(4 * _FIRST_PAUSE, min=2 * _FIRST_PAUSE),
+            stop=stop_after_attempt(_RETRIES),
+            reraise=True,
+        )
+        return await retrying(self._unless_down, "GET", target)
+
+    async def post(self, target: str, body: Mapping[str, Any]) -> Answer:
+        """Sent once: a repeat could overwrite what was written in between."""
+        return await self._unless_down("POST", target, json=body, headers=self._as_writer)
+
+    @property
+    def _is_down(self) -> bool:
+        return self._silences >= _SILENCES_THAT_MEAN_DOWN
+
+    async def _unless_down(self, method: str, target: str, **request: Any) -> Answer:
+        """While Clockchain is down, one request at a time finds out whether it is back, and the others fail fast."""
+        if self._is_down and self._probe:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._probe.wait(), _WAIT_FOR_PROBE)
+            if self._is_down:
+                raise Down
+        if not self._is_down:
+            return await self._send(method, target, request)
+        self._probe = probe = asyncio.Event()
+        try:
+            return await self._send(method, target, request)
+        finally:
+            self._probe = None
+            probe.set()
+
+    async def _send(self, method: str, target: str, request: Mapping[str, Any]) -> Answer:
+        try:
+            response = await self._client.request(method, self._root + target, **request)
+        except (httpx.HTTPError, aiohttp.ClientError) as error:
+            self._heard_nothing(type(error).__name__)
+            raise Down from None
+        if response.status_code in (502, 503, 504):
+            self._heard_nothing(f"status {response.status_code}")
+            raise Down
+        self._silences = 0
+        return _read(response)
+
+    def _heard_nothing(self, cause: str) -> None:
+        self._silences += 1
+        if self._silences == _SILENCES_THAT_MEAN_DOWN:
+            log.warning("Clockchain is down: %s", cause)
+
+
+def _read(response: httpx.Response) -> Answer:
+    try:
+        body = orjson.loads(response.content)
+    except orjson.JSONDecodeError:
+        body = None
+    match response.status_code, body:
+        case 200 | 201, dict() | list():
+            return Answer(body, len(response.content))
+        case (404, None | {"detail": "Not Found"}) | (301 | 302 | 307 | 308 | 405, _):
+            raise NoSuchRoute
+        case 404, _:
+            return Answer(None, 0)
+        case (401 | 403, _) | (422, {"detail": [{"loc": ["header", *_]}, *_]}):
+            writing = " and CLOCKCHAIN_WRITER_TOKEN" if response.request.method == "POST" else ""
+            raise Misconfigured("Clockchain refused this gateway's credentials.", "CLOCKCHAIN_SERVICE_KEY" + writing)
+        case 429, _:
+            raise RateLimited
+        case status, _ if 400 <= status < 500:
+            raise Rejected(status)
+    log.warning("Clockchain gave an unusable answer, with status %d", response.status_code)
+    raise Faulted

@@ -1,0 +1,148 @@
+"""A Clockchain together with the viewer's drafts, as one graph."""
+
+import random
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from timepoint_api.errors import Unavailable
+from timepoint_api.history.finding import Branch, GraphStats
+from timepoint_graph.browsing import branches, date_order
+from timepoint_graph.clockchain.cache import understood
+from timepoint_graph.clockchain.errors import PASSING, Faulted
+from timepoint_graph.clockchain.listing import in_date_order, page_of_years, scan
+from timepoint_graph.clockchain.records import OUR_MARK
+from timepoint_graph.clockchain.searching import Searcher, within
+from timepoint_graph.clockchain.view import ClockchainView, GlancingView
+from timepoint_graph.clockchain.visit import current_visit
+from timepoint_graph.clockchain.walking import Walker
+from timepoint_graph.dates import ALL_TIME, Period
+from timepoint_graph.graph import Listing, Matches, Selection, View
+from timepoint_graph.moments import Moment, Viewer
+from timepoint_graph.search.query import Query
+
+
+@dataclass(frozen=True)
+class ClockchainGraph(Walker):
+    async def moment(self, path: str, viewer: Viewer) -> Moment | None:
+        """One request, and no query of our database if the moment is public and was never our draft."""
+        visit = current_visit()
+        try:
+            found = await self.remote.detail(path) if path.startswith("/") else None
+        except PASSING:
+            if draft := await self._draft(path, viewer):
+                return draft
+            raise
+        if not (found and found.moment.public) and (draft := await self._draft(path, viewer)):
+            return draft
+        if found is None or not found.moment.is_visible_to(viewer):
+            return None
+        moment = visit.moments[found.moment.id] = await self._with_scene(found.moment)
+        visit.link_types[moment.id] = found.link_types
+        return moment
+
+    async def _draft(self, path: str, viewer: Viewer) -> Moment | None:
+        visit = current_visit()
+        for draft in await self.shelf.drafts_at([path], viewer):
+            visit.moments[draft.id] = draft
+            visit.drafts.add(draft.id)
+            return draft
+        return None
+
+    async def _with_scene(self, moment: Moment) -> Moment:
+        if moment.extra.get("source_run_id") == OUR_MARK:
+            with suppress(Unavailable):
+                copy = (await self.shelf.store.find([moment.path])).get(moment.path)
+                if copy and (copy.owner, copy.name) == (moment.owner, moment.name):
+                    return replace(moment, scene=copy.scene, source=copy.source)
+        return moment
+
+    async def search(self, query: Query, selection: Selection, viewer: Viewer) -> Matches:
+        if not (query.terms or query.when):
+            return Matches(query, [], 0)
+        return await (await self._searcher(selection, viewer)).search(query)
+
+    async def timeline(
+        self, topic: Query | None, selection: Selection, viewer: Viewer, *, best_known_first: bool = False
+    ) -> Listing:
+        years = Period.of_years(selection.period.first.year, selection.period.last.year)
+        if topic and (topic.terms or topic.when):
+            searcher = await self._searcher(selection, viewer)
+            moments, is_whole = await searcher.about(topic), searcher.saw_all
+        else:
+            drafts = [
+                draft for draft in within(selection, (await self.shelf.drafts(viewer)).moments) if draft.date.year
+            ]
+            if selection.period == years and not (selection.place or best_known_first):
+                return await page_of_years(self.remote, selection, drafts)
+            found = await scan(self.remote, years)
+            moments = found.in_whole_years([*within(selection, found.moments.values()), *drafts])
+            is_whole = found.is_whole
+        moments = in_date_order(moment for moment in moments if moment.date.year)
+        if best_known_first:
+            # Clockchain does not say which are, so the choice is an even one that stays the same.
+            moments.sort(key=lambda moment: zlib.crc32(moment.path.encode()))
+        return _page(moments, selection, is_whole)
+
+    async def on_day(self, month: int, day: int, selection: Selection, viewer: Viewer) -> Listing:
+        public, is_whole = await self._today(month, day), True
+        if public is None:
+            found = await scan(self.remote, ALL_TIME)
+            public, is_whole = [*found.moments.values()], found.is_whole
+        moments = [*public, *(await self.shelf.drafts(viewer)).moments]
+        that_day = [moment for moment in moments if (moment.date.month, moment.date.day) == (month, day)]
+        return _page(in_date_order(that_day), selection, is_whole)
+
+    async def _today(self, month: int, day: int) -> list[Moment] | None:
+        """Its own route knows only the day in UTC, and fails if one of that day's moments has no year."""
+        now = datetime.now(UTC)
+        if (month, day) == (now.month, now.day):
+            with suppress(Faulted):
+                today = await self.remote.today()
+                return today.moments if (today.month, today.day) == (month, day) else None
+        return None
+
+    async def browse(self, prefix: str, selection: Selection, viewer: Viewer) -> Sequence[Branch]:
+        start = prefix.rstrip("/") + "/"
+        drafts = [draft for draft in (await self.shelf.drafts(viewer)).moments if draft.path.startswith(start)]
+        counts = Counter(await self.remote.branches(prefix))
+        counts.update(draft.path.removeprefix(start).partition("/")[0] for draft in drafts)
+        shown = sorted(counts, key=date_order)[selection.offset :][: selection.limit]
+        return branches(prefix, [(draft.path, draft.name) for draft in drafts], {name: counts[name] for name in shown})
+
+    async def random(self) -> Moment | None:
+        """Its own route skips layer 0, and fails when it picks a moment with no year."""
+        picked = None
+        with suppress(Faulted):
+            picked = await self.remote.random()
+        if picked is None and (total := (await self.remote.listed(None, None, None)).total):
+            picked = next(iter((await self.remote.listed(None, None, None, random.randrange(total))).moments), None)
+        if picked:
+            with suppress(*PASSING):  # Only the moment itself says whether a model wrote it.
+                whole = await self.remote.moment(picked.path)
+                return whole if whole and whole.public else picked
+        return picked
+
+    async def stats(self, viewer: Viewer) -> GraphStats:
+        def read(stats: dict[str, Any]) -> GraphStats:
+            ours = {"total_moments": stats["total_nodes"], "note": "Clockchain's counts include private moments."}
+            return GraphStats.model_validate({"date_range": {}} | stats | ours)
+
+        return understood(read, await self.remote.stats())
+
+    def view(self, viewer: Viewer) -> View:
+        kind = GlancingView if current_visit().is_glance else ClockchainView
+        return kind(self.remote, self.shelf, viewer, is_paged=True)
+
+    async def _searcher(self, selection: Selection, viewer: Viewer) -> Searcher:
+        drafts = await self.shelf.drafts(viewer)
+        view = ClockchainView(self.remote, self.shelf, viewer, own_links=[])
+        return Searcher(self.remote, view, selection, {draft.id: draft for draft in drafts.moments}, drafts.counted_all)
+
+
+def _page(moments: Sequence[Moment], selection: Selection, is_whole: bool) -> Listing:
+    return Listing(moments[selection.offset :][: selection.limit], len(moments), is_whole)

@@ -1,0 +1,160 @@
+"""Search on Clockchain, which matches one literal substring. It supplies candidates, and the shared ranking judges."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
+
+from timepoint_graph.clockchain.errors import PASSING
+from timepoint_graph.clockchain.listing import scan
+from timepoint_graph.clockchain.remote import PAGE, SEARCH_CAP, Remote, at_once
+from timepoint_graph.clockchain.view import ClockchainView
+from timepoint_graph.dates import ALL_TIME, Period
+from timepoint_graph.graph import Matches, Selection
+from timepoint_graph.moments import Moment
+from timepoint_graph.search.profile import is_in, words_of
+from timepoint_graph.search.query import Query, Term
+from timepoint_graph.search.ranking import Ranked, is_complete, rank, worth_listing
+from timepoint_graph.search.spelling import informed
+from timepoint_graph.search.words import stem, words
+
+_MOST_WORDS = 6
+_MOST_PAGES = 10
+_FEW_PAGES = 5  # A period with no more than this is read whole.
+_NEAR = 5
+
+
+@dataclass
+class Searcher:
+    """One search. Words go to /search, which has no rate limit, and the list is read only for what that lacks."""
+
+    remote: Remote
+    view: ClockchainView
+    selection: Selection
+    candidates: dict[str, Moment]  # At first, the viewer's drafts.
+    saw_all: bool = True
+    _undated: set[str] = field(default_factory=set)  # Known only as a hit.
+    _hits: dict[str, int] = field(default_factory=dict)
+
+    async def search(self, query: Query) -> Matches:
+        query = await self._gather(query)
+        await self._read(ranked.moment.id for ranked in self._listed(query, self.candidates.values()))
+        listed = self._listed(query, self._allowed())
+        near = [] if listed else [ranked.moment for ranked in rank(query, self.candidates.values()) if ranked.coverage]
+        page = listed[self.selection.offset :][: self.selection.limit]
+        return Matches(query, page, len(listed), self.saw_all and not self.view.is_partial, near[:_NEAR])
+
+    async def about(self, topic: Query) -> list[Moment]:
+        """The moments that have the whole of a topic."""
+        topic = await self._gather(topic)
+        await self._read(id for id, moment in self.candidates.items() if is_complete(topic, moment))
+        return [moment for moment in self._allowed() if is_complete(topic, moment)]
+
+    async def _gather(self, query: Query) -> Query:
+        terms = sorted(query.terms, key=lambda term: -len(term.word))[:_MOST_WORDS]
+        spellings = {term: _spellings(term, query.text) for term in terms}
+        await self._ask([_literal(query.text), *(pattern for term in terms for pattern in spellings[term])])
+        hits = {term: max(self._hits[pattern] for pattern in spellings[term]) for term in terms}
+        await self._ask(pattern for term in terms if not hits[term] for pattern in _loosely(term.word))
+        await self._ask(_root(term.corrected) for term in self._informed(query).terms if term.corrected)
+        is_narrow = any(0 < count < SEARCH_CAP for count in hits.values())
+        if not is_narrow:
+            roots = [_root(term.word) for term in query.terms if hits.get(term)]
+            await self._ask(f"{one}%{other}" for pair in pairwise(roots) for one, other in (pair, pair[::-1]))
+        spelt = self._informed(query)
+        if not (is_narrow and any(is_complete(spelt, moment) for moment in self.candidates.values())):
+            # The list also shows places and dates, which /search cannot match.
+            common = [max(spellings[term], key=self._hits.__getitem__) for term in terms if hits[term] >= SEARCH_CAP]
+            await self._list(query, None if is_narrow else next(iter(common), None), is_narrow)
+        return self._informed(query)
+
+    async def _ask(self, patterns: Iterable[str]) -> None:
+        new = [pattern for pattern in dict.fromkeys(patterns) if pattern not in self._hits]
+        tagged = set()
+        for pattern, hits in zip(new, await at_once(self.remote.search, new), strict=True):
+            self._hits[pattern] = len(hits)
+            for moment, in_tags in hits:
+                if self.candidates.setdefault(moment.id, moment) is moment:
+                    self._undated.add(moment.id)
+                if in_tags:
+                    tagged.add(moment.id)
+        await self._read(tagged)
+
+    async def _list(self, query: Query, common_word: str | None, is_narrow: bool) -> None:
+        period = self.selection.period & (query.period or ALL_TIME)
+        if period.first.year > period.last.year:
+            return
+        years, self.saw_all = Period.of_years(period.first.year, period.last.year), is_narrow
+        with suppress(*PASSING if query.terms else ()):
+            is_small = (await self.remote.listed(None, years.first.year, years.last.year)).total <= _FEW_PAGES * PAGE
+            if query.terms and not (is_small or common_word):
+                return
+            found = await scan(self.remote, years, None if is_small else common_word, pages=_MOST_PAGES)
+            # Only /search looks in tags and figures, so a word that filled its page may have more matches there.
+            self.saw_all = is_narrow or (found.is_whole and common_word is None)
+            self.candidates = found.moments | self.candidates
+
+    async def _read(self, ids: Iterable[str]) -> None:
+        """Replaces hits by the moments themselves, which have dates, places, tags and figures."""
+        wanted = [id for id in ids if id in self._undated]
+        self._undated -= {*wanted}
+        found = await self.view.moments(wanted)
+        for id in wanted:
+            if id in found:
+                self.candidates[id] = found[id]
+            else:
+                del self.candidates[id]
+
+    def _informed(self, query: Query) -> Query:
+        vocabulary = Counter(word for moment in self.candidates.values() for word in words_of(moment))
+        return informed(query, vocabulary, len(self.candidates))
+
+    def _allowed(self) -> list[Moment]:
+        return within(self.selection, self.candidates.values())
+
+    def _listed(self, query: Query, moments: Iterable[Moment]) -> list[Ranked]:
+        ranked = rank(query, moments)
+        complete = [each for each in ranked if is_complete(query, each.moment)]
+        if not query.terms or (complete and complete[0].name_fit == 1):
+            return complete
+        partial = [each for each in ranked if not is_complete(query, each.moment)]
+        return [*worth_listing(query, partial, complete[0] if complete else None), *complete]
+
+
+def within(selection: Selection, moments: Iterable[Moment]) -> list[Moment]:
+    """An undated moment belongs to no period."""
+    period, place = selection.period, selection.place
+    return [
+        moment
+        for moment in moments
+        if (period == ALL_TIME or (moment.date.year and period.holds(moment.date)))
+        and (not place or (words(place) and is_in(moment, place)))
+    ]
+
+
+def _spellings(term: Term, text: str) -> Sequence[str]:
+    """Our words have lost their accents and their script, so what was typed is asked for too."""
+    root = _root(term.word)
+    typed = (token for token in re.findall(r"[^\W_]+", text.lower()) if root not in token and term.word in words(token))
+    return [root, *islice(typed, 1)]
+
+
+def _root(word: str) -> str:
+    """The start that a word shares with its other forms: "victor" for "victory" and "victories"."""
+    root = stem(word) if word.startswith(stem(word)) else stem(word)[:-1]
+    return root if len(root) >= 4 and word.startswith(root) else word
+
+
+def _loosely(word: str) -> list[str]:
+    """Patterns that survive an accent or a slip: any letter for each vowel, and either end of the word."""
+    if not word.isalpha() or len(word) < 3:
+        return []
+    half = max(3, len(word) // 2)
+    return [word[0] + re.sub("[aeiouy]", "_", word[1:]), word[:half], word[-half:], word[:3]]
+
+
+def _literal(text: str) -> str:
+    """Clockchain puts the text into an SQL pattern."""
+    return re.sub(r"[%_\\]", r"\\\g<0>", text)

@@ -1,0 +1,80 @@
+"""Walks on Clockchain. The hosted routes only say where to look: the shared walk then runs over what is visible."""
+
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+
+from timepoint_api.history.common import Direction, EdgeType
+from timepoint_graph import walks
+from timepoint_graph.clockchain.remote import Remote
+from timepoint_graph.clockchain.view import ClockchainView, TrustingView
+from timepoint_graph.clockchain.visit import current_visit
+from timepoint_graph.drafts.shelf import Shelf
+from timepoint_graph.graph import Plan, View, Walk
+from timepoint_graph.moments import Moment, Viewer, forward_type
+
+_NOT_IN_CLOCKCHAIN = {EdgeType.INFLUENCED_BY, EdgeType.CHALLENGED_BY}
+_LINKS_PER_SEARCH = 60_000
+
+
+@dataclass(frozen=True)
+class Walker:
+    remote: Remote
+    shelf: Shelf
+
+    async def traverse(self, start: Moment, plan: Plan, viewer: Viewer) -> Walk:
+        query = {
+            "direction": plan.direction,
+            "depth": plan.depth,
+            "limit": plan.limit,
+            "edge_types": _named(plan.types),
+        }
+        return await self._around(start, viewer, "traverse", query, lambda view: walks.traverse(view, start, plan))
+
+    async def explore(self, start: Moment, plan: Plan, viewer: Viewer) -> Walk:
+        query = {"depth": plan.depth, "cap": plan.limit}
+        return await self._around(start, viewer, "subgraph", query, lambda view: walks.explore(view, start, plan))
+
+    async def find_path(self, start: Moment, goal: Moment, plan: Plan, viewer: Viewer) -> Walk:
+        view = TrustingView(self.remote, self.shelf, viewer)
+        # The hosted route knows neither direction nor drafts, and its chain may pass through a private moment.
+        if plan.direction is Direction.BOTH and view.visit.drafts.isdisjoint({start.id, goal.id}):
+            query = {"from": start.path.strip("/"), "to": goal.path.strip("/"), "max_hops": plan.depth}
+            if hosted := await self.remote.hosted_walk("path", None, query):
+                walk = await _chain(replace(view, given=hosted.ties), start, goal, plan)
+                if walk.moments or not (hosted.paths or await view.waiting_links()):
+                    return walk
+        return await _chain(view, start, goal, plan)
+
+    async def _around(
+        self,
+        start: Moment,
+        viewer: Viewer,
+        route: str,
+        query: Mapping[str, object],
+        walk_over: Callable[[View], Awaitable[Walk]],
+    ) -> Walk:
+        view = ClockchainView(self.remote, self.shelf, viewer)
+        if start.id not in view.visit.drafts and (hosted := await self.remote.hosted_walk(route, start.path, query)):
+            walk = await walk_over(replace(view, given=hosted.ties))
+            # It cannot go on from a draft, and private moments may have taken the places of others.
+            is_crowded_out = hosted.truncated and None in view.visit.moments.values()
+            if view.visit.drafts.isdisjoint(walk.hops) and not is_crowded_out:
+                return replace(walk, truncated=walk.truncated or hosted.truncated)
+        return await walk_over(view)
+
+
+async def _chain(view: TrustingView, start: Moment, goal: Moment, plan: Plan) -> Walk:
+    """Looks up only the moments of a chain, and searches again with what that showed, until a chain holds."""
+    visit = current_visit()
+    while True:
+        known = len(visit.moments)
+        walk = await walks.find_path(view, start, goal, plan, _LINKS_PER_SEARCH)
+        if len(visit.moments) == known:
+            return walk
+        if visit.is_spent:
+            return walk if plan.direction is Direction.BOTH and walk.moments else Walk(truncated=True)
+
+
+def _named(types: Collection[EdgeType]) -> str:
+    """Clockchain stores "A causes B" and "B caused_by A" as different types."""
+    return ",".join(sorted(kind for kind in {*EdgeType} - _NOT_IN_CLOCKCHAIN if forward_type(kind) in types))
