@@ -86,7 +86,8 @@ class MomentRecord(Answer):
 
     def model_dump_json(self, **options: Any) -> str:
         """A TDF record must not gain this model's defaults."""
-        return super().model_dump_json(**options | {"exclude_unset": True})
+        options["exclude_unset"] = True
+        return super().model_dump_json(**options)
 
 
 GET_MOMENT = Tool(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import ARRAY, ColumnElement, Executable, Row, Text, any_, func, literal, or_, select, tuple_
+from sqlalchemy import ARRAY, ColumnElement, Executable, Text, any_, func, literal, or_, select, tuple_
 
 from timepoint_graph.builtin import fulltext
 from timepoint_graph.builtin.rows import EVERYONE, MOMENT_COLUMNS, link_from, moment_from, moments_from
@@ -44,7 +44,7 @@ class Store:
                     "ANALYZE graph_moments, graph_handles, graph_links, graph_counts, graph_vocabulary, graph_search"
                 )
 
-    async def rows(self, statement: Executable, parameters: dict[str, Any] | None = None) -> list[Row[Any]]:
+    async def rows(self, statement: Executable, parameters: dict[str, Any] | None = None) -> list[Any]:
         async with self.database.read() as connection:
             return [*await connection.execute(statement, parameters)]
 

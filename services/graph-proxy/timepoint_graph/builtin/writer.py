@@ -9,6 +9,7 @@ from enum import Enum, auto
 from sqlalchemy import ColumnElement, bindparam, delete, insert, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from timepoint_api.history.common import EdgeType
 from timepoint_graph.builtin import fulltext
 from timepoint_graph.builtin.rows import (
     MOMENT_COLUMNS,
@@ -147,7 +148,9 @@ class Writer:
         wanted = select(moments.c.id, moments.c.number).where(moments.c.id.in_([moment.id for moment in batch]))
         return {row.id: row.number for row in await self.connection.execute(wanted)}
 
-    async def _insert_links(self, batch: Sequence[tuple[Link, str]], *, replacing: bool) -> set[tuple[str, ...]]:
+    async def _insert_links(
+        self, batch: Sequence[tuple[Link, str]], *, replacing: bool
+    ) -> set[tuple[str, EdgeType, str]]:
         """The keys of those that were written."""
         if not batch:
             return set()
@@ -160,7 +163,7 @@ class Writer:
             put = put.on_conflict_do_nothing()
         rows = [link_row(link, audience) for link, audience in batch]
         written = await self.connection.execute(put.returning(links.c.source, links.c.type, links.c.target), rows)
-        return {*map(tuple, written)}
+        return {(row.source, EdgeType(row.type), row.target) for row in written}
 
     async def _remove_links(self, which: ColumnElement[bool]) -> list[Link]:
         removed = (await self.connection.execute(delete(links).where(which).returning(links))).all()

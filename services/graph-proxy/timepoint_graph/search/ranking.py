@@ -92,7 +92,7 @@ def _name_fit(query: Query, name: frozenset[str]) -> float:
     for term in query.terms:
         if found := term.stems & name:
             weight_in_name += term.weight
-        elif found := term.guesses.keys() & name:
+        elif found := name.intersection(term.guesses):
             weight_in_name += term.weight * max(term.guesses[stem] for stem in found)
         said |= found
     if not query.terms:

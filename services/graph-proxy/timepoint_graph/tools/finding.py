@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 from timepoint_api.caller import Caller
 from timepoint_api.errors import NotFound
-from timepoint_api.history import BROWSE_GRAPH, GRAPH_STATS, RANDOM_MOMENT, SEARCH_MOMENTS
 from timepoint_api.history.common import Mention
 from timepoint_api.history.finding import (
+    BROWSE_GRAPH,
+    GRAPH_STATS,
+    RANDOM_MOMENT,
+    SEARCH_MOMENTS,
     Branches,
     BrowseQuery,
     GraphStats,

@@ -6,9 +6,17 @@ from itertools import islice
 from typing import Any
 
 from timepoint_api.caller import Caller
-from timepoint_api.history import GET_CONNECTIONS, GET_MOMENT
 from timepoint_api.history.common import EdgeType, edge_types_in
-from timepoint_api.history.moments import Connections, ConnectionsQuery, MomentEdge, MomentQuery, MomentRecord, Neighbor
+from timepoint_api.history.moments import (
+    GET_CONNECTIONS,
+    GET_MOMENT,
+    Connections,
+    ConnectionsQuery,
+    MomentEdge,
+    MomentQuery,
+    MomentRecord,
+    Neighbor,
+)
 from timepoint_api.tools import Route
 from timepoint_graph import tdf
 from timepoint_graph.graph import Graph, View

@@ -8,9 +8,16 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from timepoint_api.caller import Caller
 from timepoint_api.errors import InvalidArguments
-from timepoint_api.history import GET_TIMELINE, TODAY_IN_HISTORY
 from timepoint_api.history.common import Mention, Summary
-from timepoint_api.history.finding import DayInHistory, DayQuery, Timeline, TimelineEntry, TimelineQuery
+from timepoint_api.history.finding import (
+    GET_TIMELINE,
+    TODAY_IN_HISTORY,
+    DayInHistory,
+    DayQuery,
+    Timeline,
+    TimelineEntry,
+    TimelineQuery,
+)
 from timepoint_api.tools import Route
 from timepoint_graph.dates import ALL_TIME, BadDate, Date, Period, years_after
 from timepoint_graph.graph import Graph, Listing, Selection

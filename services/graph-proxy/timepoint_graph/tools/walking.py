@@ -6,9 +6,11 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from timepoint_api.caller import Caller
-from timepoint_api.history import EXPLORE_GRAPH, FIND_PATH, TRAVERSE_MOMENTS
 from timepoint_api.history.common import Direction, edge_types_in
 from timepoint_api.history.walks import (
+    EXPLORE_GRAPH,
+    FIND_PATH,
+    TRAVERSE_MOMENTS,
     Chain,
     Counts,
     Drawable,

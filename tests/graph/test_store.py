@@ -1,0 +1,81 @@
+from dataclasses import replace
+
+import pytest
+from sqlalchemy import func, select
+
+from tests.graph.sample import DIARY, LAMP, LINKS, MOMENTS, STORM, WRECK, fill, graph_of, link, moment, names
+from timepoint_api.errors import NotFound
+from timepoint_graph import tables
+from timepoint_graph.builtin import fulltext
+from timepoint_graph.builtin.store import Store
+from timepoint_graph.builtin.writer import Outcome
+
+
+@pytest.fixture
+async def history(new_database):
+    async with graph_of(await new_database(), MOMENTS, LINKS) as served:
+        yield served
+
+
+@pytest.fixture
+def store(history):
+    return Store(history.runtime.database)
+
+
+async def test_writing_reports_what_changed_and_the_same_again_changes_nothing(history, store):
+    before = await history.call("graph_stats")
+    async with store.writing() as writer:
+        assert {saved.outcome for saved in await writer.save(MOMENTS)} == {Outcome.UNCHANGED}
+        assert set(await writer.link(LINKS)) == {Outcome.UNCHANGED}
+    assert await history.call("graph_stats") == before
+
+    async with store.writing() as writer:
+        outcomes = await writer.link(
+            [
+                link(WRECK, "caused_by", STORM, "A better reason."),
+                link(STORM, "influences", LAMP),
+                link(STORM, "causes", moment("Nowhere")),
+                link(STORM, "causes", STORM),
+            ]
+        )
+    assert outcomes == [Outcome.UPDATED, Outcome.ADDED, Outcome.SKIPPED, Outcome.SKIPPED]
+    assert (await history.call("graph_stats"))["total_edges"] == before["total_edges"] + 1
+
+
+async def test_a_corrected_moment_keeps_its_id_its_links_and_its_old_path(history):
+    corrected = moment("Loss of the Fulmar", "c. 1868", id=WRECK.id)
+    await fill(history, [corrected])
+
+    found = await history.call("get_moment", path=WRECK.path)
+
+    assert (found["id"], found["resolved"][0]["path"], len(found["edges"])) == (WRECK.id, corrected.path, 3)
+    assert (found["date"], found["precision"], found["month"], found["day"]) == ("c. 1868", "year", None, None)
+    assert found["path"] == "/1868/-/-/-/england/cornwall/saltmere/loss-of-the-fulmar"
+    assert (await history.call("search_moments", query="brig"))["items"] == []
+
+
+async def test_a_moment_never_takes_the_path_of_another(history):
+    twin = replace(WRECK, id="test:twin", summary="Another ship of that name.")
+    [first], [again] = await fill(history, [twin]), await fill(history, [twin])
+
+    assert (await history.call("get_moment", path=WRECK.path))["id"] == WRECK.id
+    assert (await history.call("get_moment", path=first.moment.path))["id"] == twin.id
+    assert again.outcome is Outcome.UNCHANGED
+
+
+async def test_a_draft_that_is_made_public_brings_its_links(history):
+    await fill(history, [replace(DIARY, public=True)])
+
+    assert DIARY.name in names((await history.call("get_moment", path=LAMP.path))["edges"])
+    assert (await history.call("graph_stats"))["total_edges"] == len(LINKS)
+
+
+async def test_deleted_moments_leave_nothing_behind(history, store):
+    async with store.writing() as writer:
+        await writer.delete([each.id for each in MOMENTS])
+
+    for table in (tables.moments, tables.handles, tables.links, tables.counts, tables.vocabulary, fulltext.index):
+        assert await store.rows(select(func.count()).select_from(table)) == [(0,)]
+    assert (await history.call("graph_stats"))["date_range"] == {"min_year": None, "max_year": None}
+    with pytest.raises(NotFound):
+        await history.call("random_moment")

@@ -1,0 +1,85 @@
+"""The walks agree with networkx on random graphs."""
+
+import random
+
+import networkx as nx
+import pytest
+
+from tests.graph.sample import graph_of, link, moment
+from timepoint_api.history.common import EdgeType
+from timepoint_graph import walks
+from timepoint_graph.builtin.graph import BuiltInGraph
+from timepoint_graph.builtin.store import Store
+from timepoint_graph.graph import Plan
+
+SEEDS = range(3)
+SIZE = 60
+
+
+def random_history(seed):
+    moments = [moment(f"Event {seed} {n}", str(1000 + n)) for n in range(SIZE)]
+    pairs = map(sorted, nx.gnm_random_graph(SIZE, 55 + 35 * seed, seed).edges)
+    return moments, [link(moments[a], "causes" if (a + b) % 2 else "influences", moments[b]) for a, b in pairs]
+
+
+def reference(seed, direction):
+    moments, links = random_history(seed)
+    paths = {each.id: each.path for each in moments}
+    graph = nx.DiGraph([(paths[each.source], paths[each.target]) for each in links])
+    graph.add_nodes_from(paths.values())
+    return {"future": graph, "past": graph.reverse(), "both": graph.to_undirected()}[direction]
+
+
+@pytest.fixture(scope="module")
+async def history(new_database):
+    moments, links = (sum(parts, []) for parts in zip(*map(random_history, SEEDS), strict=True))  # noqa: RUF017
+    async with graph_of(await new_database(), moments, links) as served:
+        yield served
+
+
+@pytest.mark.parametrize("direction", ["past", "future", "both"])
+@pytest.mark.parametrize("seed", SEEDS)
+async def test_a_walk_reaches_each_moment_at_its_true_distance(history, seed, direction):
+    graph = reference(seed, direction)
+    for depth, start in enumerate(random.Random(seed).sample([*graph], 4), 1):
+        walk = await history.call("traverse_moments", path=start, direction=direction, depth=depth, limit=200)
+
+        assert {n["id"]: n["hop"] for n in walk["nodes"]} == nx.single_source_shortest_path_length(graph, start, depth)
+        assert all(reference(seed, "future").has_edge(edge["source"], edge["target"]) for edge in walk["edges"][:5])
+
+
+@pytest.mark.parametrize("direction", ["future", "both"])
+@pytest.mark.parametrize("seed", SEEDS)
+async def test_a_chain_is_a_shortest_one_and_is_found_whenever_there_is_one(history, seed, direction):
+    graph, chance = reference(seed, direction), random.Random(seed)
+    for _ in range(12):
+        start, goal = sorted(chance.choices([*graph], k=2))
+        most = chance.randint(2, 10)
+        chain = await history.call("find_path", from_path=start, to_path=goal, max_hops=most, direction=direction)
+
+        shortest = nx.single_source_shortest_path_length(graph, start, most).get(goal)
+        assert (chain["hops"] if chain["found"] else None) == shortest
+        steps = [node["id"] for node in chain["nodes"]]
+        assert not steps or (nx.is_path(graph, steps) and (steps[0], steps[-1]) == (start, goal))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+async def test_exploring_gives_every_link_among_the_moments_within_reach(history, seed):
+    graph = reference(seed, "future")
+    root = max(graph, key=graph.degree)
+
+    found = await history.call("explore_graph", path=root, depth=2, cap=200)
+
+    around = nx.ego_graph(graph, root, 2, undirected=True)
+    assert {(edge["source"], edge["target"]) for edge in found["edges"]} == set(around.edges)
+
+
+async def test_a_search_for_a_chain_stops_at_its_budget_and_says_so(history):
+    graph, (moments, _) = BuiltInGraph(Store(history.runtime.database)), random_history(2)
+    distances = nx.single_source_shortest_path_length(reference(2, "both"), moments[0].path)
+    farthest = max(moments, key=lambda each: distances.get(each.path, 0))
+    plan = Plan(depth=10, types=frozenset({EdgeType.CAUSES, EdgeType.INFLUENCES}))
+
+    walk = await walks.find_path(graph.view(None), moments[0], farthest, plan, budget=1)
+
+    assert (walk.moments, walk.truncated) == ([], True)
