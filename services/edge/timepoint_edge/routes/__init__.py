@@ -4,7 +4,7 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from timepoint_edge.edge import Edge
-from timepoint_edge.routes import account, booking, calendars, credits, failures, home, keys
+from timepoint_edge.routes import account, booking, calendars, credits, failures, home, images, keys
 
 ROUTERS = (
     home.router,
@@ -13,6 +13,7 @@ ROUTERS = (
     booking.router,
     calendars.router,
     credits.router,
+    images.router,
 )
 
 

@@ -1,0 +1,124 @@
+"""Conversations with the people in a moment."""
+
+import re
+import secrets
+from dataclasses import dataclass
+
+from anyascii import anyascii
+from sqlalchemy import RowMapping, select
+
+from timepoint_api.errors import InvalidArguments, NotFound
+from timepoint_api.generation import ChatRequest, ChatUnavailable, ConversationFull, UnknownCharacter
+from timepoint_api.history.common import EdgeType
+from timepoint_api.history.moments import GET_MOMENT, MomentQuery, MomentRecord
+from timepoint_api.scene import Character, Scene
+from timepoint_generation.engines import Engine, tidy
+from timepoint_generation.engines.grounding import place_of
+from timepoint_generation.jobs.job import Job, State, acting_as
+from timepoint_generation.orders import Answer, ChatOrder, Situation, Turn
+from timepoint_generation.tables import turns
+from timepoint_runtime.database import Database
+from timepoint_runtime.services import Services
+
+MAX_TURNS = 30
+
+_EARLIER = (EdgeType.CAUSED_BY, EdgeType.INFLUENCED_BY, EdgeType.FOLLOWS)
+
+
+@dataclass(frozen=True)
+class Chats:
+    services: Services
+    database: Database
+
+    async def order_for(self, owner: str, request: ChatRequest) -> ChatOrder:
+        """Refuses all that it can before anything is charged."""
+        moment = await self.services.call(GET_MOMENT, MomentQuery(path=request.path), acting_as(owner))
+        scene = Scene.model_validate(moment.scene or {})
+        cast = _cast(moment, scene)
+        character = _named(request.character, cast)
+        if request.conversation_id:
+            await self._require_open(owner, request.conversation_id, moment.path, character.name)
+        return ChatOrder(
+            conversation_id=request.conversation_id or f"chat_{secrets.token_hex(12)}",
+            path=moment.path,
+            flash_id=getattr(moment, "flash_timepoint_id", None) if moment.visibility == "public" else None,
+            character=character,
+            message=request.message,
+            situation=Situation(
+                name=moment.name,
+                date=moment.date,
+                place=place_of(moment),
+                summary=tidy(moment.one_liner, 500),
+                setting=tidy(scene.setting, 500),
+                others_present=[other.name for other in cast if other is not character][:12],
+                earlier_events=[f"{edge.name} ({edge.date})" for edge in moment.edges if edge.edge_type in _EARLIER][
+                    :6
+                ],
+            ),
+        )
+
+    def describe(self, job: Job) -> str:
+        return f"chat_with_character, {job.id}"
+
+    async def render(self, job: Job, engine: Engine) -> Job:
+        order = ChatOrder.model_validate(job.order)
+        history = [Turn.model_validate(dict(turn)) for turn in await self._turns(job.owner, order.conversation_id)]
+        if len(history) >= MAX_TURNS:
+            raise ConversationFull(MAX_TURNS)
+        answer = await engine.answer(job.owner, order, history)
+        return job.becomes(State.RENDERED, product=answer.model_dump())
+
+    async def save(self, job: Job) -> Job:
+        order, answer = ChatOrder.model_validate(job.order), Answer.model_validate(job.product)
+        turn = self.database.insert(turns).values(
+            conversation_id=order.conversation_id,
+            owner=job.owner,
+            path=order.path,
+            character=order.character.name,
+            **answer.model_dump(exclude={"model"}),
+        )
+        async with self.database.write() as connection:
+            await connection.execute(turn.on_conflict_do_nothing())
+        return job.becomes(State.SAVED, path=order.path)
+
+    async def _require_open(self, owner: str, conversation_id: str, path: str, character: str) -> None:
+        history = await self._turns(owner, conversation_id)
+        if not history:
+            raise NotFound("You have no conversation with that id.", "Leave out conversation_id to start a new one.")
+        first = history[0]
+        if (first["path"], first["character"]) != (path, character):
+            raise InvalidArguments(
+                f"That conversation is with {first['character']}, in {first['path']}.",
+                "Name that moment and character, or leave out conversation_id to start a new one.",
+            )
+        if len(history) >= MAX_TURNS:
+            raise ConversationFull(MAX_TURNS)
+
+    async def _turns(self, owner: str, conversation_id: str) -> list[RowMapping]:
+        query = select(turns).where(turns.c.owner == owner, turns.c.conversation_id == conversation_id)
+        async with self.database.read() as connection:
+            return list((await connection.execute(query.order_by(turns.c.number))).mappings())
+
+
+def _cast(moment: MomentRecord, scene: Scene) -> list[Character]:
+    cast = {name: Character(name=name) for name in moment.figures} | {each.name: each for each in scene.characters}
+    if not cast:
+        raise ChatUnavailable(
+            "This moment names no one to talk to. Nothing was charged.",
+            "Call generate_moment for a scene of it, which has characters.",
+        )
+    return list(cast.values())
+
+
+def _named(name: str, cast: list[Character]) -> Character:
+    """By the whole name, or by a part that only one has, in any case and with or without accents."""
+    asked = _words(name)
+    exact = [each for each in cast if each.name == name] or [each for each in cast if _words(each.name) == asked]
+    partial = [each for each in cast if asked and asked <= _words(each.name)]
+    if not exact and len(partial) != 1:
+        raise UnknownCharacter([each.name for each in cast[:50]])
+    return (exact or partial)[0]
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"\w+", anyascii(name).lower()))

@@ -1,0 +1,127 @@
+"""Timepoint's Flash. Requests carry the bare service key: a signed one would make Flash charge the user as well."""
+
+import logging
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Any, TypeVar
+from urllib.parse import quote
+
+import httpx
+from pydantic import Field, ValidationError
+from sqlalchemy import select
+
+from timepoint_api.errors import Unavailable, describe_faults
+from timepoint_api.generation import ChatUnavailable, GenerationFailed, NotHistorical
+from timepoint_api.model import Model
+from timepoint_generation.engines import Pending, Rendered, tidy
+from timepoint_generation.engines.flash_scene import FlashScene
+from timepoint_generation.orders import Answer, ChatOrder, MomentOrder, Turn
+from timepoint_generation.tables import hidden_scenes
+from timepoint_runtime.database import Database
+
+log = logging.getLogger(__name__)
+
+Shape = TypeVar("Shape", bound=Model)
+
+TIMEOUT_SECONDS = 70  # Flash ends a chat turn after 60.
+_PATCH_TIMEOUT_SECONDS = 5
+
+FlashId = Annotated[str, Field(pattern=r"^[\w-]{1,100}$")]
+
+
+class NoFlashScene(ChatUnavailable):
+    def __init__(self) -> None:
+        super().__init__(
+            "This server chats through Flash alone, which can play only the characters of public Flash scenes.",
+            "If this is your draft, call publish_moment. For any other moment, the operator must set LLM_BASE_URL.",
+        )
+
+
+class _Started(Model):
+    id: FlashId
+
+
+class _Said(Model):
+    response: str
+    session_id: FlashId | None = None
+
+
+@dataclass(frozen=True)
+class FlashEngine:
+    http: httpx.AsyncClient
+    database: Database
+
+    async def render(self, owner: str, order: MomentOrder, render_id: str | None) -> Pending | Rendered:
+        if render_id is None:
+            # A scene that is private from the start has no owner on Flash, and not even we could read it.
+            body = {"query": order.query, "preset": order.preset, "generate_image": True, "visibility": "public"}
+            return Pending(_read(_Started, await self._send("POST", "/timepoints/generate", owner, json=body)).id)
+        everything = {"full": "true", "include_image": "true"}
+        scene = _read(FlashScene, await self._send("GET", f"/timepoints/{render_id}", owner, params=everything))
+        if scene.status == "completed":
+            return scene.rendered(order.query)
+        if scene.status != "failed":
+            return Pending(render_id)
+        if "rejected" in (scene.error or "").lower():
+            raise NotHistorical("Flash does not take it for a moment in history")
+        raise GenerationFailed("Flash failed to render the scene.")
+
+    async def hide(self, owner: str, render_id: str) -> None:
+        async with self.database.write() as connection:
+            await connection.execute(
+                self.database.insert(hidden_scenes).values(flash_id=render_id).on_conflict_do_nothing()
+            )
+        await self._set_visibility(owner, render_id, "private")
+
+    async def answer(self, owner: str, order: ChatOrder, history: list[Turn]) -> Answer:
+        scene = quote(order.flash_id or "", safe="")
+        session = history[-1].flash_session if history else None
+        body = {"character": order.character.name, "message": order.message, "session_id": session}
+        chat = partial(self._send, "POST", f"/interactions/{scene}/chat", owner, json=body | {"save_session": True})
+        response = await chat()
+        if response.status_code == 403 and await self._was_hidden_by_us(scene):
+            # Only a public moment gets this far, so its owner has published it since.
+            await self._set_visibility(owner, scene, "public")
+            response = await chat()
+        if response.status_code in (403, 404):
+            raise NoFlashScene
+        said = _read(_Said, response)
+        if not (reply := tidy(said.response, 4000)):
+            raise GenerationFailed("Flash gave an empty reply.")
+        return Answer(
+            number=len(history) + 1, message=order.message, reply=reply, flash_session=said.session_id, model="Flash"
+        )
+
+    async def _was_hidden_by_us(self, scene: str) -> bool:
+        async with self.database.read() as connection:
+            return await connection.scalar(select(hidden_scenes).where(hidden_scenes.c.flash_id == scene)) is not None
+
+    async def _set_visibility(self, owner: str, scene: str, visibility: str) -> None:
+        route, body = f"/timepoints/{scene}/visibility", {"visibility": visibility}
+        response = await self._send("PATCH", route, owner, json=body, timeout=_PATCH_TIMEOUT_SECONDS)
+        if not (response.is_success or response.status_code == 404):
+            log.warning("Flash answered %d to a change of visibility", response.status_code)
+            raise Unavailable("Flash")
+
+    async def _send(self, method: str, route: str, owner: str, **request: Any) -> httpx.Response:
+        headers = {"X-User-ID": quote(owner, safe="@:|")}
+        try:
+            response = await self.http.request(method, f"/api/v1{route}", headers=headers, **request)
+        except httpx.HTTPError as failure:
+            log.warning("A request to Flash failed with %s", type(failure).__name__)
+            raise Unavailable("Flash") from None
+        if response.is_server_error or response.status_code in (408, 429):
+            log.warning("Flash answered %d", response.status_code)
+            raise Unavailable("Flash")
+        return response
+
+
+def _read(shape: type[Shape], response: httpx.Response) -> Shape:
+    if not response.is_success:
+        log.error("Flash answered %d. If it always does, check FLASH_URL and FLASH_OUTBOUND_KEY", response.status_code)
+        raise GenerationFailed("Flash turned the request down, or has lost the render.")
+    try:
+        return shape.model_validate_json(response.content)
+    except ValidationError as invalid:
+        log.error("Flash's answer cannot be read: %s", describe_faults(invalid))
+        raise Unavailable("Flash") from None

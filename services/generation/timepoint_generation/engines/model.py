@@ -1,0 +1,152 @@
+"""Any OpenAI-compatible model. The graph settles the facts that it knows, and the model writes the rest."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+
+from timepoint_api.drafts import ProposedLink
+from timepoint_api.generation import NotHistorical
+from timepoint_api.history.finding import SearchResults
+from timepoint_api.history.moments import MomentRecord
+from timepoint_api.scene import Scene
+from timepoint_generation.engines import Rendered, prompts, tidy
+from timepoint_generation.engines.completions import Completions, Illustrator
+from timepoint_generation.engines.grounding import Grounding, place_of
+from timepoint_generation.engines.prompts import Verdict
+from timepoint_generation.jobs.job import acting_as, now
+from timepoint_generation.orders import Answer, ChatOrder, MomentOrder, Rendering, Turn
+from timepoint_generation.settings import ModelSettings
+from timepoint_runtime.services import Services
+
+_REMEMBERED_CHARACTERS = 6000
+
+_REJECTIONS = {
+    Verdict.FICTIONAL: "the model takes it for fiction, not a historical moment",
+    Verdict.FUTURE: "it lies in the future, so it is not a historical moment",
+    Verdict.NOT_AN_EVENT: "the model finds no historical moment in it",
+    Verdict.TOO_VAGUE: "the model finds it too vague to be one historical moment",
+}
+
+Date = tuple[int | None, int | None, int | None]
+
+
+@dataclass(frozen=True)
+class _Facts:
+    name: str
+    date: Date
+    place: str
+    known: MomentRecord | None = None
+
+    @classmethod
+    def of(cls, known: MomentRecord) -> "_Facts":
+        return cls(known.name, _date_of(known), place_of(known), known)
+
+
+@dataclass(frozen=True)
+class ModelEngine:
+    completions: Completions
+    illustrator: Illustrator | None
+    services: Services
+    settings: ModelSettings
+
+    async def render(self, owner: str, order: MomentOrder, render_id: str | None) -> Rendered:
+        model = self.settings.model_for(order.preset)
+        graph = Grounding(self.services, acting_as(owner))
+        found = await graph.search(order.query)
+        known = await graph.moment_meant(found)
+        facts = _Facts.of(known) if known else await self._place(model, order.query, found, graph)
+        others = await (graph.neighbours(facts.known) if facts.known else graph.near(facts.date[0] or 1, found))
+        script = await self.completions.ask(model, prompts.WRITE_IT, _brief(order.query, facts, others), prompts.Script)
+        # The graph copies a known moment's date and place itself, with their calendar and precision.
+        year, month, day = (None, None, None) if facts.known else facts.date
+        rendering = Rendering(
+            name=facts.name,
+            summary=script.summary,
+            year=year,
+            month=month,
+            day=day,
+            place="" if facts.known else facts.place,
+            depicts=facts.known.path if facts.known else None,
+            scene=Scene.model_validate(script.model_dump() | {"sources": _sources(facts.known)}),
+            links=_possible_links(script.links, facts.date, others),
+            model=model,
+        )
+        picture = (
+            f"A historical painting, without text. {facts.name}, {facts.place}, year {facts.date[0]}. {script.setting}"
+        )
+        return Rendered(rendering, await self.illustrator.draw(picture) if self.illustrator else None)
+
+    async def _place(self, model: str, query: str, found: SearchResults, graph: Grounding) -> _Facts:
+        similar = [{"name": hit.name, "date": hit.date} for hit in found.items]
+        data = {"request": query, "today": f"{now():%Y-%m-%d}", "similar_moments": similar}
+        placing = await self.completions.ask(model, prompts.PLACE_IT, data, prompts.Placing)
+        if placing.verdict is not Verdict.HISTORICAL:
+            raise NotHistorical(_REJECTIONS[placing.verdict])
+        # The graph may know the moment by its usual name, though not in the user's words.
+        if placing.name and (known := await graph.moment_meant(await graph.search(placing.name))):
+            return _Facts.of(known)
+        date = (placing.year, placing.month, placing.day if placing.month else None)
+        if not _may_precede(date, now().timetuple()[:3]):
+            raise NotHistorical(_REJECTIONS[Verdict.FUTURE])
+        return _Facts(placing.name or query, date, placing.place)
+
+    async def hide(self, owner: str, render_id: str) -> None:
+        """A model keeps no render."""
+
+    async def answer(self, owner: str, order: ChatOrder, history: list[Turn]) -> Answer:
+        data = {
+            "character": order.character.model_dump(),
+            "moment": order.situation.model_dump(),
+            "conversation": [{"message": turn.message, "reply": turn.reply} for turn in _latest(history)],
+            "message": order.message,
+        }
+        model = self.settings.llm_model
+        said = await self.completions.ask(model, prompts.PLAY_IT, data, prompts.Reply)
+        return Answer(number=len(history) + 1, message=order.message, reply=said.reply, model=model)
+
+
+def _brief(query: str, facts: _Facts, others: list[MomentRecord]) -> dict[str, object]:
+    year, month, day = facts.date
+    moment: dict[str, object] = {"name": facts.name, "year": year, "month": month, "day": day, "place": facts.place}
+    if facts.known:
+        moment |= {"summary": tidy(facts.known.one_liner, 500), "figures": facts.known.figures[:12]}
+    numbered = [
+        {"number": number, "name": other.name, "date": other.date, "summary": tidy(other.one_liner, 200)}
+        for number, other in enumerate(others, 1)
+    ]
+    return {"request": query, "moment": moment, "other_moments": numbered}
+
+
+def _sources(known: MomentRecord | None) -> list[str]:
+    """Only the graph's own: a model would invent them."""
+    return [tidy(known.source_url, 400)] if known and known.source_url else []
+
+
+def _possible_links(links: list[prompts.Link], date: Date, others: list[MomentRecord]) -> list[ProposedLink]:
+    offered = dict(enumerate(others, 1))
+    possible: dict[str, ProposedLink] = {}
+    for link in links:
+        if other := offered.get(link.number):
+            cause, effect = (_date_of(other), date) if link.relation.endswith("_by") else (date, _date_of(other))
+            if _may_precede(cause, effect):
+                possible.setdefault(other.path, ProposedLink(path=other.path, **link.model_dump(exclude={"number"})))
+    return list(possible.values())
+
+
+def _date_of(moment: MomentRecord) -> Date:
+    return moment.year, moment.month_num or moment.month, moment.day
+
+
+def _may_precede(first: Date, second: Date) -> bool:
+    """Compares the dates as far as both are known. With no year, nothing can be said."""
+    for mine, theirs in zip(first, second, strict=True):
+        if not (mine and theirs):
+            break
+        if mine != theirs:
+            return mine < theirs
+    return bool(first[0] and second[0])
+
+
+def _latest(history: list[Turn]) -> list[Turn]:
+    """As many of the last turns as a small model's context has room for."""
+    sizes = accumulate(len(turn.message) + len(turn.reply) for turn in reversed(history))
+    return history[len(history) - sum(size <= _REMEMBERED_CHARACTERS for size in sizes) :]

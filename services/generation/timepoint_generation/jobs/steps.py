@@ -1,0 +1,124 @@
+"""Each step takes a job to its next state, and can run twice. One that raises is tried again later."""
+
+import asyncio
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from timepoint_api.drafts import PUBLISH_MOMENT, OwnMoment, PathTaken
+from timepoint_api.errors import NotFound, Refusal, Unavailable
+from timepoint_api.generation import GenerationFailed, JobKind
+from timepoint_api.ledger import REFUND, SPEND, ChargeDeclined, NotEnoughCredits, Refund, Spend
+from timepoint_generation.engines import Engine
+from timepoint_generation.jobs.job import Job, State, acting_as
+from timepoint_generation.settings import JobSettings
+from timepoint_runtime.services import Services
+
+_TRIES = 4
+
+# With these the ledger says that it has not charged. After any other outage, only asking again can tell.
+_CANNOT_CHARGE_NOW = ("credits_unavailable", "credits_in_doubt")
+
+
+class Work(Protocol):
+    """The steps in which one kind of job differs from another."""
+
+    def describe(self, job: Job) -> str:
+        """Its line on the user's statement."""
+
+    async def render(self, job: Job, engine: Engine) -> Job: ...
+
+    async def save(self, job: Job) -> Job: ...
+
+
+@dataclass(frozen=True)
+class Steps:
+    services: Services
+    engines: Mapping[str, Engine]
+    work: Mapping[JobKind, Work]
+    settings: JobSettings
+
+    async def advance(self, job: Job) -> Job:
+        """The job itself comes back while its engine is still at work."""
+        match job.state:
+            case State.ACCEPTED:
+                return await self.charge(job)
+            case State.CHARGED | State.RENDERING:
+                return await self.render(job)
+            case State.RENDERED:
+                return await self.work[job.kind].save(await self.hide_if_possible(job))
+            case State.REFUNDING:
+                return await self.refund(await self.hide_if_possible(job))
+            case _:
+                return await (self.publish(job) if job.must_publish else self.hide(job))
+
+    async def charge(self, job: Job) -> Job:
+        if not job.price:
+            return job.becomes(State.CHARGED)
+        description = self.work[job.kind].describe(job)
+        spend = Spend(user_id=job.owner, amount=job.price, idempotency_key=job.spend_key, description=description)
+        try:
+            receipt = await self.services.call(SPEND, spend)
+        except (NotEnoughCredits, ChargeDeclined) as refusal:
+            return job.fails(State.REFUSED, refusal)
+        except Refusal as refusal:
+            if refusal.code in _CANNOT_CHARGE_NOW and _is_last_try(job):
+                return job.fails(State.REFUNDING, refusal)  # The refund voids the key, in case a spend is still astray.
+            raise
+        return job.becomes(State.CHARGED, balance=receipt.balance, charge_in_doubt=receipt.in_doubt)
+
+    async def render(self, job: Job) -> Job:
+        """Whatever goes wrong here ends in a refund, sooner or later."""
+        limit = self.settings.render_timeout_seconds
+        stranded = GenerationFailed(f"The render did not finish within {limit:g} seconds.")
+        is_overdue = job.state == State.RENDERING and job.seconds_in_state > limit
+        try:
+            async with asyncio.timeout(limit):
+                moved = await self.work[job.kind].render(job, self._engine_of(job))
+        except TimeoutError:
+            return job.fails(State.REFUNDING, stranded)
+        except Exception as error:
+            if isinstance(error, GenerationFailed) or (isinstance(error, Refusal) and not error.retryable):
+                return job.fails(State.REFUNDING, error)
+            # A render that the engine has begun is worth waiting out an outage for.
+            if not (is_overdue if job.state == State.RENDERING else _is_last_try(job)):
+                raise
+            why = error if isinstance(error, Refusal) else GenerationFailed("The server hit a fault of its own.")
+            return job.fails(State.REFUNDING, why)
+        return job.fails(State.REFUNDING, stranded) if moved is job and is_overdue else moved
+
+    async def refund(self, job: Job) -> Job:
+        if not job.price:
+            return job.becomes(State.REFUNDED)
+        reason = f"Refund for {job.id}"
+        receipt = await self.services.call(REFUND, Refund(user_id=job.owner, spend_key=job.spend_key, reason=reason))
+        return job.becomes(State.REFUNDED, refund=receipt.outcome, balance=receipt.balance)
+
+    async def publish(self, job: Job) -> Job:
+        try:
+            published = await self.services.call(PUBLISH_MOMENT, OwnMoment(path=job.path or ""), acting_as(job.owner))
+        except (NotFound, PathTaken):
+            return replace(job, must_publish=False, must_hide=job.render_id is not None)
+        return replace(job, must_publish=False, published=True, path=published.path)
+
+    async def hide(self, job: Job) -> Job:
+        if job.render_id and job.engine in self.engines:
+            await self.engines[job.engine].hide(job.owner, job.render_id)
+        return replace(job, must_hide=False)
+
+    async def hide_if_possible(self, job: Job) -> Job:
+        """Keeps the scene's time in public short, but holds up neither the draft nor the refund."""
+        if job.must_hide:
+            with suppress(Unavailable):
+                return await self.hide(job)
+        return job
+
+    def _engine_of(self, job: Job) -> Engine:
+        if job.engine not in self.engines:
+            raise GenerationFailed("The engine that this job was meant for is no longer configured.")
+        return self.engines[job.engine]
+
+
+def _is_last_try(job: Job) -> bool:
+    return job.setbacks + 1 >= _TRIES

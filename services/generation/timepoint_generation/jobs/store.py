@@ -1,0 +1,141 @@
+"""The job table. A worker holds a job by a lease, and a move compares both state and lease."""
+
+import secrets
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, Executable, delete, func, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from timepoint_api.generation import KeyReused, TooManyJobs
+from timepoint_generation.jobs.job import ENDED, Job, now
+from timepoint_generation.settings import JobSettings
+from timepoint_generation.tables import images, jobs, keys
+from timepoint_runtime.database import Database
+
+# A job whose engine no process has had for this long is taken by any, to be refunded.
+_ORPHANED_AFTER = timedelta(days=1)
+_UNFINISHED = jobs.c.due_at.is_not(None) & jobs.c.state.not_in(ENDED)
+
+
+@dataclass(frozen=True)
+class JobStore:
+    database: Database
+    settings: JobSettings
+
+    async def accept(self, job: Job, key: str | None) -> Job:
+        """This job, or the earlier one that the request repeats."""
+        async with self.database.write(lock=f"jobs of {job.owner}") as connection:
+            if key and (earlier := await _job_under_key(connection, job.owner, key, job.fingerprint)):
+                return earlier
+            unfinished = await _jobs(connection, select(jobs).where(jobs.c.owner == job.owner, _UNFINISHED))
+            same = next((each for each in unfinished if each.fingerprint == job.fingerprint and not each.failure), None)
+            if same is None:
+                self._require_room(job, unfinished)
+                await connection.execute(insert(jobs).values(_columns(job)))
+            accepted = same or job
+            if key:
+                binding = self.database.insert(keys).values(owner=job.owner, key=key, job_id=accepted.id)
+                await connection.execute(
+                    binding.on_conflict_do_update(index_elements=["owner", "key"], set_={"job_id": accepted.id})
+                )
+            return accepted
+
+    def _require_room(self, job: Job, unfinished: list[Job]) -> None:
+        rivals = [each for each in unfinished if each.kind == job.kind]
+        if len(rivals) >= self.settings.per_user:
+            problem = f"You have {len(rivals)} jobs of this kind running, which is the most allowed."
+            raise TooManyJobs(problem, [each.id for each in rivals])
+        conversation = job.order.get("conversation_id")
+        if conversation and (busy := [each.id for each in rivals if each.order["conversation_id"] == conversation]):
+            raise TooManyJobs("The last message in this conversation has no answer yet.", busy)
+
+    async def under_key(self, owner: str, key: str, fingerprint: str) -> Job | None:
+        async with self.database.read() as connection:
+            return await _job_under_key(connection, owner, key, fingerprint)
+
+    async def owned(self, owner: str, job_id: str) -> Job | None:
+        return next(iter(await self._read(jobs.c.owner == owner, jobs.c.id == job_id)), None)
+
+    async def ended_among(self, job_ids: Collection[str]) -> list[Job]:
+        return await self._read(jobs.c.id.in_(job_ids), jobs.c.state.in_(ENDED))
+
+    async def recent(self, owner: str, limit: int) -> list[Job]:
+        return await self._read(jobs.c.owner == owner, limit=limit)
+
+    async def backlog(self) -> int:
+        async with self.database.read() as connection:
+            return await connection.scalar(select(func.count()).where(_UNFINISHED)) or 0
+
+    async def claim(self, engines: Collection[str]) -> Job | None:
+        """Lease the job that has waited longest, if one is due."""
+        ours = jobs.c.engine.in_(engines) | (jobs.c.due_at <= now() - _ORPHANED_AFTER)
+        oldest = select(jobs.c.id).where(jobs.c.due_at <= now(), ours).order_by(jobs.c.due_at).limit(1)
+        leased = (
+            update(jobs)
+            .where(jobs.c.id == oldest.with_for_update(skip_locked=True).scalar_subquery())
+            .values(lease=secrets.token_hex(8), due_at=now() + self._lease)
+            .returning(jobs)
+        )
+        async with self.database.write() as connection:
+            return next(iter(await _jobs(connection, leased)), None)
+
+    async def renew(self, held: Collection[Job]) -> None:
+        async with self.database.write() as connection:
+            await connection.execute(update(jobs).where(*_still_leased(held)).values(due_at=now() + self._lease))
+
+    async def hand_over(self, held: Collection[Job]) -> None:
+        async with self.database.write() as connection:
+            await connection.execute(update(jobs).where(*_still_leased(held)).values(lease=None, due_at=now()))
+
+    async def move(self, job: Job, moved: Job) -> Job | None:
+        """Save a step's outcome. None if another worker has taken the job meanwhile."""
+        if not moved.has_work_left:
+            moved = replace(moved, lease=None, due_at=None)
+        elif moved.lease:
+            moved = replace(moved, due_at=now() + self._lease)
+        unchanged = (jobs.c.id == job.id, jobs.c.state == job.state, jobs.c.lease == job.lease)
+        async with self.database.write() as connection:
+            if not (await connection.execute(update(jobs).where(*unchanged).values(_columns(moved)))).rowcount:
+                return None
+            if moved.image:
+                await connection.execute(insert(images).values(owner=job.owner, **vars(moved.image)))
+        return replace(moved, image=None)
+
+    async def prune(self, older_than: timedelta) -> None:
+        async with self.database.write() as connection:
+            await connection.execute(
+                delete(jobs).where(jobs.c.due_at.is_(None), jobs.c.state_since < now() - older_than)
+            )
+
+    @property
+    def _lease(self) -> timedelta:
+        return timedelta(seconds=self.settings.lease_seconds)
+
+    async def _read(self, *which: ColumnElement[bool], limit: int | None = None) -> list[Job]:
+        async with self.database.read() as connection:
+            return await _jobs(connection, select(jobs).where(*which).order_by(jobs.c.created_at.desc()).limit(limit))
+
+
+async def _job_under_key(connection: AsyncConnection, owner: str, key: str, fingerprint: str) -> Job | None:
+    """A job that failed cost nothing, so its key may try the same request afresh."""
+    keyed = select(jobs).join(keys, keys.c.job_id == jobs.c.id).where(keys.c.owner == owner, keys.c.key == key)
+    for job in await _jobs(connection, keyed):
+        if job.fingerprint != fingerprint:
+            raise KeyReused
+        if not (job.failure and job.state in ENDED):
+            return job
+    return None
+
+
+async def _jobs(connection: AsyncConnection, statement: Executable) -> list[Job]:
+    return [Job(**row) for row in (await connection.execute(statement)).mappings()]
+
+
+def _columns(job: Job) -> dict[str, object]:
+    return {column.name: getattr(job, column.name) for column in jobs.columns}
+
+
+def _still_leased(held: Collection[Job]) -> tuple[ColumnElement[bool], ...]:
+    return jobs.c.id.in_([job.id for job in held]), jobs.c.lease.in_([job.lease for job in held])

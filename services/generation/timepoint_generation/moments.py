@@ -1,0 +1,41 @@
+"""The steps that are particular to generating a moment."""
+
+from dataclasses import dataclass
+
+from timepoint_api.drafts import SAVE_DRAFT, NewDraft
+from timepoint_generation.engines import Engine, Pending
+from timepoint_generation.jobs.job import Job, State
+from timepoint_generation.orders import MomentOrder, Rendering
+from timepoint_runtime.services import Services
+
+
+@dataclass(frozen=True)
+class Moments:
+    services: Services
+    public_url: str
+
+    def describe(self, job: Job) -> str:
+        return f"generate_moment ({MomentOrder.model_validate(job.order).preset}), {job.id}"
+
+    async def render(self, job: Job, engine: Engine) -> Job:
+        order = MomentOrder.model_validate(job.order)
+        outcome = await engine.render(job.owner, order, job.render_id)
+        if isinstance(outcome, Pending):
+            return job if job.render_id else job.becomes(State.RENDERING, render_id=outcome.render_id)
+        product = outcome.rendering.model_dump()
+        if outcome.image:
+            product["image_url"] = f"{self.public_url}/images/{outcome.image.token}"
+        must_hide = job.render_id is not None and order.visibility == "private"
+        return job.becomes(State.RENDERED, product=product, image=outcome.image, must_hide=must_hide)
+
+    async def save(self, job: Job) -> Job:
+        order, rendering = MomentOrder.model_validate(job.order), Rendering.model_validate(job.product)
+        draft = NewDraft(
+            owner=job.owner,
+            idempotency_key=job.id,
+            flash_id=job.render_id,
+            figures=[character.name for character in rendering.scene.characters],
+            **dict(rendering),
+        )
+        saved = await self.services.call(SAVE_DRAFT, draft)
+        return job.becomes(State.SAVED, path=saved.path, must_publish=order.visibility == "public")

@@ -1,0 +1,62 @@
+"""What a user pays for, and what an engine makes of it. Both are stored with the job."""
+
+from pydantic import Field
+
+from timepoint_api.drafts import ProposedLink, Visibility
+from timepoint_api.generation import Preset
+from timepoint_api.model import Model
+from timepoint_api.scene import Character, Scene
+
+
+class MomentOrder(Model):
+    query: str
+    preset: Preset
+    visibility: Visibility
+
+
+class Rendering(Model):
+    name: str
+    summary: str
+    year: int | None
+    month: int | None
+    day: int | None
+    time_of_day: str | None = None
+    place: str
+    tags: list[str] = Field(default_factory=list)
+    scene: Scene
+    model: str
+    image_url: str | None = None
+    depicts: str | None = None
+    links: list[ProposedLink] = Field(default_factory=list)
+
+
+class Situation(Model):
+    """All that a character is told about their moment."""
+
+    name: str
+    date: str
+    place: str
+    summary: str
+    setting: str
+    others_present: list[str]
+    earlier_events: list[str]
+
+
+class ChatOrder(Model):
+    conversation_id: str
+    path: str
+    flash_id: str | None
+    character: Character
+    situation: Situation
+    message: str
+
+
+class Turn(Model):
+    number: int
+    message: str
+    reply: str
+    flash_session: str | None = None
+
+
+class Answer(Turn):
+    model: str

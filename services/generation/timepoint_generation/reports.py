@@ -1,0 +1,127 @@
+"""A job, as its owner is told of it."""
+
+from typing import Any
+
+from timepoint_api.errors import Refusal
+from timepoint_api.generation import CharacterReply, GeneratedMoment, JobKind, JobStatus, RecentJob
+from timepoint_api.ledger import RefundOutcome
+from timepoint_generation.chat import MAX_TURNS
+from timepoint_generation.jobs.job import Job, State
+from timepoint_generation.orders import Answer, ChatOrder, Rendering
+
+_NOTHING_CHARGED = "Nothing was charged."
+_REFUNDS: dict[str | None, str] = {
+    RefundOutcome.REFUNDED: "The {credits} refunded.",
+    RefundOutcome.OWED: "The {credits} refunded as credit towards your next request.",
+    RefundOutcome.IN_DOUBT: "The refund is unconfirmed, and is listed for the operator to settle.",
+}
+
+
+def moment_report(job: Job) -> GeneratedMoment:
+    report = GeneratedMoment(
+        path=job.path,
+        name=None,
+        image_url=None,
+        visibility="public" if job.published else "private",
+        indexed=job.state == State.SAVED,
+        generation_time_ms=None,
+        **_common(job),
+    )
+    if job.state != State.SAVED:
+        return report
+    rendering = Rendering.model_validate(job.product)
+    delivered = {
+        "name": rendering.name,
+        "one_liner": rendering.summary,
+        "image_url": rendering.image_url,
+        "generation_time_ms": round((job.state_since - job.created_at).total_seconds() * 1000),
+        "scene": rendering.scene,
+        "grounded_in": rendering.depicts,
+        "proposed_links": rendering.links,
+        "model": rendering.model,
+        "generated": True,
+    }
+    return report.model_copy(update=delivered)
+
+
+def chat_report(job: Job) -> CharacterReply:
+    order = ChatOrder.model_validate(job.order)
+    report = CharacterReply(path=order.path, character=order.character.name, reply=None, **_common(job))
+    if job.state != State.SAVED:
+        return report
+    answer = Answer.model_validate(job.product)
+    delivered = {
+        "reply": answer.reply,
+        "conversation_id": order.conversation_id,
+        "turns_left": MAX_TURNS - answer.number,
+        "model": answer.model,
+        "generated": True,
+    }
+    return report.model_copy(update=delivered)
+
+
+def listing(job: Job) -> RecentJob:
+    failure = _failure(job)
+    return RecentJob(
+        job_id=job.id,
+        kind=job.kind,
+        status=_status(job),
+        request=job.order["query" if job.kind == JobKind.MOMENT else "message"][:100],
+        path=job.path,
+        credits_spent=_credits_spent(job),
+        created_at=job.created_at,
+        error=failure.problem if failure else None,
+    )
+
+
+def _common(job: Job) -> dict[str, Any]:
+    """A job that failed is reported as an error."""
+    if failure := _failure(job):
+        raise failure
+    common = {"job_id": job.id, "status": _status(job), "credits_spent": _credits_spent(job), "balance": job.balance}
+    return common | ({"note": " ".join(notes)} if (notes := _notes(job)) else {})
+
+
+def _status(job: Job) -> JobStatus:
+    if job.failure:
+        return JobStatus.FAILED
+    return {State.ACCEPTED: JobStatus.QUEUED, State.SAVED: JobStatus.DONE}.get(job.state, JobStatus.RUNNING)
+
+
+def _credits_spent(job: Job) -> int:
+    return 0 if job.failure or job.state == State.ACCEPTED else job.price
+
+
+def _notes(job: Job) -> list[str]:
+    notes = []
+    if job.state == State.ACCEPTED and job.setbacks:
+        notes.append("The credit service has not answered yet. Nothing is generated until it does.")
+    if job.state != State.SAVED:
+        notes.append("Not done yet. Call get_generation with this job_id, which waits for it and is free.")
+    elif job.must_publish:
+        notes.append("Saved as your private draft. Publishing has not succeeded yet, and is retried at no cost.")
+    elif job.order.get("visibility") == "public" and not job.published:
+        notes.append("It could not be published, as the draft was deleted or its path is taken.")
+    if job.charge_in_doubt:
+        notes.append("The credit service did not confirm the charge. It is never sent twice.")
+    return notes
+
+
+def _failure(job: Job) -> Refusal | None:
+    if job.failure is None:
+        return None
+    failure = Refusal.from_wire(job.failure["refusal"], job.failure["status"])
+    failure.details |= {"job_id": job.id, "status": JobStatus.FAILED}
+    if job.state != State.REFUSED:
+        failure.problem = f"{failure.problem.removesuffix(_NOTHING_CHARGED).strip()} {_fate_of_the_credits(job)}"
+        failure.args = (failure.problem,)
+        refunded = job.refund in (RefundOutcome.REFUNDED, RefundOutcome.OWED)
+        failure.details |= {"credits_refunded": job.price if refunded else 0, "balance": job.balance}
+    return failure
+
+
+def _fate_of_the_credits(job: Job) -> str:
+    if job.state == State.REFUNDING and job.price:
+        return "A refund is under way."
+    credits = "1 credit was" if job.price == 1 else f"{job.price} credits were"
+    return _REFUNDS.get(job.refund, _NOTHING_CHARGED).format(credits=credits)

@@ -1,0 +1,95 @@
+"""Wires the generation worker."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import httpx
+
+from timepoint_api.generation import READ_IMAGE, JobKind
+from timepoint_api.tools import Route, Service
+from timepoint_generation.chat import Chats
+from timepoint_generation.desk import Desk
+from timepoint_generation.engines import FLASH, MODEL, Engine, flash
+from timepoint_generation.engines.completions import Completions, Illustrator
+from timepoint_generation.engines.model import ModelEngine
+from timepoint_generation.images import Images
+from timepoint_generation.jobs.runner import Runner
+from timepoint_generation.jobs.steps import Steps, Work
+from timepoint_generation.jobs.store import JobStore
+from timepoint_generation.jobs.watch import Watch
+from timepoint_generation.moments import Moments
+from timepoint_generation.settings import FlashSettings, JobSettings, ModelSettings
+from timepoint_runtime.bus.local import LocalBus
+from timepoint_runtime.outbound import http_client
+from timepoint_runtime.runtime import Runtime, Worker
+from timepoint_runtime.tasks import every
+
+if TYPE_CHECKING:
+    from timepoint_generation.jobs.stream import JobStream
+
+_PRUNE_EVERY_SECONDS = 3600
+
+
+async def migrate(runtime: Runtime) -> None:
+    await runtime.database.migrate("generation", Path(__file__).parent / "migrations")
+
+
+@asynccontextmanager
+async def start(runtime: Runtime) -> AsyncIterator[list[Route]]:
+    settings = JobSettings.read(runtime.environment)
+    store = JobStore(runtime.database, settings)
+    watch = Watch(store, asyncio.Event())
+    chats = Chats(runtime.services, runtime.database)
+    moments = Moments(runtime.services, runtime.settings.public_url)
+    work: dict[JobKind, Work] = {JobKind.MOMENT: moments, JobKind.CHAT: chats}
+    prune = partial(store.prune, timedelta(days=runtime.settings.retention_days))
+    async with _engines(runtime, settings) as engines, _stream(runtime, settings) as stream:
+        runner = Runner(store, Steps(runtime.services, engines, work, settings), watch, stream)
+        desk = Desk(store, runner, watch, chats, engines.keys(), runtime.settings.wait_seconds)
+        async with runner.running(), every(settings.poll_seconds / 4, watch.look), every(_PRUNE_EVERY_SECONDS, prune):
+            yield [*desk.routes(), READ_IMAGE.served_by(Images(runtime.database).read)]
+
+
+@asynccontextmanager
+async def _engines(runtime: Runtime, jobs: JobSettings) -> AsyncIterator[dict[str, Engine]]:
+    flash_settings, models = FlashSettings.read(runtime.environment), ModelSettings.read(runtime.environment)
+    engines: dict[str, Engine] = {}
+    async with AsyncExitStack() as clients:
+
+        async def model_server(url: str, key: str, timeout: float) -> httpx.AsyncClient:
+            headers = {"Authorization": f"Bearer {key}"} if key else {}
+            return await clients.enter_async_context(http_client(url, headers, timeout=timeout))
+
+        if flash_settings.flash_url:
+            headers = {"X-Service-Key": flash_settings.flash_outbound_key or flash_settings.flash_service_key}
+            http = http_client(flash_settings.flash_url, headers, timeout=flash.TIMEOUT_SECONDS)
+            engines[FLASH] = flash.FlashEngine(await clients.enter_async_context(http), runtime.database)
+        if models.llm_base_url:
+            limit = jobs.render_timeout_seconds
+            # The job's own limit comes first, so that a slow model is not asked again.
+            http = await model_server(models.llm_base_url, models.llm_api_key, 2 * limit)
+            illustrator = None
+            if models.image_model:
+                url = models.image_base_url or models.llm_base_url
+                key = models.image_api_key or (models.llm_api_key if url == models.llm_base_url else "")
+                illustrator = Illustrator(await model_server(url, key, limit / 4), models.image_model)
+            engines[MODEL] = ModelEngine(Completions(http, models.max_tokens), illustrator, runtime.services, models)
+        yield engines
+
+
+def _stream(runtime: Runtime, settings: JobSettings) -> "AbstractAsyncContextManager[JobStream | None]":
+    if isinstance(runtime.bus, LocalBus):
+        return nullcontext()
+    from timepoint_generation.jobs.stream import JobStream
+    from timepoint_runtime.bus.nats import NatsBus
+
+    assert isinstance(runtime.bus, NatsBus)
+    return JobStream(runtime.bus.connection, settings.nats_replicas).joined()
+
+
+WORKER = Worker(Service.GENERATION, start, migrate)

@@ -1,0 +1,68 @@
+"""The columns that queries use. Constraints and indexes are in the migrations."""
+
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Integer, LargeBinary, MetaData, Table, Text
+
+from timepoint_runtime.database import UtcDateTime
+
+metadata = MetaData()
+
+jobs = Table(
+    "generation_jobs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("owner", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("engine", Text, nullable=False),
+    Column("fingerprint", Text, nullable=False),
+    Column("order", JSON, nullable=False),
+    Column("price", Integer, nullable=False),
+    Column("trace", JSON, nullable=False),
+    Column("created_at", UtcDateTime, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("state_since", UtcDateTime, nullable=False),
+    Column("setbacks", Integer, nullable=False),
+    Column("lease", Text),
+    Column("due_at", UtcDateTime),
+    Column("balance", BigInteger),
+    Column("charge_in_doubt", Boolean, nullable=False),
+    Column("render_id", Text),
+    Column("product", JSON(none_as_null=True)),
+    Column("path", Text),
+    Column("published", Boolean, nullable=False),
+    Column("must_publish", Boolean, nullable=False),
+    Column("must_hide", Boolean, nullable=False),
+    Column("failure", JSON(none_as_null=True)),
+    Column("refund", Text),
+)
+
+keys = Table(
+    "generation_keys",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("job_id", Text, nullable=False),
+)
+
+images = Table(
+    "generation_images",
+    metadata,
+    Column("token", Text, primary_key=True),
+    Column("owner", Text, nullable=False),
+    Column("media_type", Text, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+)
+
+turns = Table(
+    "generation_turns",
+    metadata,
+    Column("conversation_id", Text, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("owner", Text, nullable=False),
+    Column("path", Text, nullable=False),
+    Column("character", Text, nullable=False),
+    Column("message", Text, nullable=False),
+    Column("reply", Text, nullable=False),
+    Column("flash_session", Text),
+)
+
+hidden_scenes = Table("generation_hidden_scenes", metadata, Column("flash_id", Text, primary_key=True))
