@@ -81,3 +81,10 @@ async def test_a_quotation_mark_left_open_does_not_swallow_rows_in_silence(graph
 async def test_a_column_that_is_mapped_but_absent_is_named(graph):
     await graph.table(CLEAN, mapped={"summary": "Story"})
     assert "'Story'" in graph.messages[0]
+
+
+@pytest.mark.parametrize("cells", ["45.94;-18.65", "45,94;-18,65", "4.594E+01;-1.865E+01", "45.94° N;18.65° W"])
+async def test_coordinates_are_read_as_spreadsheets_write_them(graph, cells):
+    await graph.table(f"name;year;lat;lng\nSomewhere;1526;{cells}")
+    place = (await graph.only()).place
+    assert (place.latitude, place.longitude) == (45.94, -18.65)

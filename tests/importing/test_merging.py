@@ -65,3 +65,9 @@ async def test_rows_that_repeat_an_id_do_not_fight_on_every_run(graph):
     table = "id,name,date\n1,Siege,1200\n1,Siege,1200\n1,Siege,1201"
     assert await graph.table(table) == (1, 1, 1)
     assert await graph.table(table) == (0, 2, 1)
+
+
+async def test_a_battle_does_not_vanish_into_the_war_that_lists_it_as_an_alias(graph):
+    await graph.table("name,date,aliases\nFranco-Prussian War,1870-1871,Battle of Sedan", "wars.csv")
+    await graph.table("name,date\nBattle of Sedan,1 Sep 1870", "battles.csv")
+    assert len(await graph.moments()) == 2

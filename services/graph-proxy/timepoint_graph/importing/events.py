@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from timepoint_graph.importing import wikidata
@@ -17,7 +18,7 @@ from timepoint_graph.paths import make_path, slug
 MAX_NAME, MAX_SUMMARY, MAX_URL, MAX_LISTED = 300, 2000, 1000, 50
 ROW_ID_PREFIX = "row:"
 _SENTENCE_END = re.compile(r"(?<=[a-z0-9)]{4})\.\s+(?=[A-Z])")
-_NUMBER = r"([+-]?\d+(?:[.,]\d+)?(?:e-?\d+)?)"
+_NUMBER = r"([+-]?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?)"
 
 
 def moment_in(row: Mapping[str, str], cells: Mapping[str, Any], file_name: str, options: Options) -> Moment:
@@ -62,6 +63,7 @@ def row_id(given: str, source: str) -> str:
     return f"{ROW_ID_PREFIX}{given}@{slug(source)}"
 
 
+@lru_cache(2048)
 def headline(summary: str) -> str:
     """A name for an event that comes with only a sentence."""
     sentence = _SENTENCE_END.split(summary)[0].removesuffix(".")
@@ -113,7 +115,9 @@ def _coordinates(row: Mapping[str, str]) -> tuple[float, float] | tuple[None, No
         latitude, _, longitude = pair.partition(";" if ";" in pair else ",")
     else:
         latitude, longitude = row.get("latitude", ""), row.get("longitude", "")
-    return (_degrees(latitude, "NS", 90), _degrees(longitude, "EW", 180)) if latitude or longitude else (None, None)
+    if bool(latitude) != bool(longitude):
+        raise BadRow("It has only one of latitude and longitude.")
+    return (_degrees(latitude, "NS", 90), _degrees(longitude, "EW", 180)) if latitude else (None, None)
 
 
 def _degrees(text: str, hemispheres: str, most: int) -> float:

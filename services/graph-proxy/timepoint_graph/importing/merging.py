@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import asdict, replace
+from functools import lru_cache
 from urllib.parse import unquote
 
 from timepoint_graph.importing import wikidata
@@ -41,8 +42,9 @@ def is_same_event(known: Moment, new: Moment) -> bool:
         return False
     if is_untitled(known) and is_untitled(new):
         return _plain(known.summary) == _plain(new.summary)
-    is_namesake = name_mark(new.name) in map(name_mark, (known.name, *known.aliases))
-    return is_namesake or _reports(known, new) or _reports(new, known)
+    # A war's aliases may be its best known battles.
+    names = (known.name, *known.aliases) if known.period == new.period else (known.name,)
+    return name_mark(new.name) in map(name_mark, names) or _reports(known, new) or _reports(new, known)
 
 
 def merged(known: Moment, new: Moment) -> Moment:
@@ -112,5 +114,6 @@ def _article(moment: Moment) -> list[str]:
     return [f"article:{found[1]}:{unquote(found[2]).replace('_', ' ').casefold()}"] if found else []
 
 
+@lru_cache(4096)
 def _plain(text: str) -> str:
     return " ".join(words(text))
