@@ -122,6 +122,12 @@ async def test_with_no_overlap_the_least_bad_hour_is_given(call):
     assert (result["hasOverlap"], result["overlapUtc"], result["closestSlot"]["verdict"]) == (False, None, "workable")
 
 
+async def test_a_day_that_never_happened_stands_for_the_next(call):
+    result = await call("get_overlap_hours", locations=["Pacific/Apia", "Oslo"], date="2011-12-30")
+
+    assert result["closestSlot"]["participants"][0]["start"].startswith("2011-12-31")
+
+
 async def test_a_weekly_slot_adds_the_week_of_the_next_clock_change(call):
     slot = {"weekday": 7, "time": "2:30am", "home": "New York", "now": "2025-01-01T00:00:00Z", "occurrences": 2}
 

@@ -137,7 +137,7 @@ async def test_other_services_get_places_or_a_refusal_with_candidates(embedded):
         with pytest.raises(AmbiguousLocation):
             await server.runtime.services.call(RESOLVE_PLACES, PlaceNames(names=["Portland"]))
 
-    assert resolved.model_dump() == {"places": [{"label": "Munich", "zone": "Europe/Berlin"}]}
+    assert resolved.model_dump() == {"places": [{"label": "Munich, Germany", "zone": "Europe/Berlin"}]}
 
 
 def test_the_index_is_built_again_only_when_its_recipe_changes(tmp_path, monkeypatch):

@@ -76,9 +76,9 @@ async def proxy(proxy_with):
         ),
         (
             "find_meeting_time",
-            {"locations": ["a", "Office|Asia/Tokyo"]},
+            {"locations": ["Oslo|Europe/Oslo", "Office|Asia/Tokyo"]},
             "/meeting/find",
-            {"locations": "a|Asia/Tokyo", "ref": "mcp-bot"},
+            {"locations": "Oslo, Norway|Asia/Tokyo", "ref": "mcp-bot"},
         ),
         ("check_proposed_time", {"start": "9am", "locations": "a", "workEnd": "17"}, "/meeting/check", {}),
         ("are_they_awake", {"theirCity": "a"}, "/meeting/awake", {}),

@@ -14,6 +14,7 @@ CLOCKS = {
         "3pm",
         "3 P.M.",
         "15h",
+        "3pm ET",
         "1500",
         "3 in the afternoon",
         "three o'clock pm",
@@ -84,7 +85,10 @@ async def test_landing_in_a_repeated_hour_is_named(call):
 @pytest.mark.parametrize(
     "arguments",
     [
-        *({"time": time} for time in ("25:00", "13 am", "9:75", "soon", "", "0001-01-01T00:00Z", "x" * 201)),
+        *(
+            {"time": time}
+            for time in ("25:00", "13 am", "9:75", "soon", "2026-03-10", "3pm JST", "", "0001-01-01T00:00Z", "x" * 201)
+        ),
         *({"time": "9am", "date": day} for day in ("2025-02-30", "9999-12-31", "Monday 16 July 2025", "someday")),
         {"time": "9am", "toCountryCodes": ["GB", "FR"]},
         {"time": "9am", "fromCountryCode": "USA"},

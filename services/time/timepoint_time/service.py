@@ -127,7 +127,7 @@ async def _resolve_places(caller: Caller, asked: PlaceNames) -> ResolvedPlaces:
         places = [resolve(name) for name in asked.names]
     except UnclearPlace as doubt:
         raise unclear.refusal(doubt, now) from None
-    return ResolvedPlaces(places=[ResolvedPlace(label=place.name, zone=place.zone) for place in places])
+    return ResolvedPlaces(places=[ResolvedPlace(label=place.label, zone=place.zone) for place in places])
 
 
 async def _hidden(tool: AnyTool, caller: Caller, arguments: TimeArguments) -> TimeResult:

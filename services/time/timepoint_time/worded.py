@@ -133,7 +133,7 @@ def read_day(text: str, today: date, locale: str | None = None) -> date:
     if not found:
         raise Unreadable(f"{text!r} is not a date. Write YYYY-MM-DD, a weekday, or 'tomorrow'.")
     said = {name: value.lower() for name, value in found.groupdict().items() if value}
-    if said.keys() & {"near", "count", "weekday", "week"}:
+    if not names_a_date(text):
         return today + timedelta(days=_days_ahead(said, today.weekday()))
     year, month, day = _calendar_parts(said, locale)
     try:
@@ -144,6 +144,12 @@ def read_day(text: str, today: date, locale: str | None = None) -> date:
         raise Unreadable(f"{chosen} is a {WEEKDAYS[chosen.weekday()]}, so {text!r} is unclear.")
     check_year(chosen.year)
     return chosen
+
+
+def names_a_date(text: str) -> bool:
+    """As "4 July" does, while "tomorrow" and "Friday" count from today."""
+    found = DAY.fullmatch(text)
+    return bool(found and not any(found.group("near", "count", "weekday", "week")))
 
 
 def check_year(year: int) -> None:

@@ -12,6 +12,7 @@ from timepoint_time.engine import describe
 from timepoint_time.places.host import host_place
 from timepoint_time.places.place import Place
 from timepoint_time.places.resolve import resolve, split_list
+from timepoint_time.places.zone_names import zones_named
 from timepoint_time.worded import Unreadable, check_year, read_day, split_time
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -63,6 +64,8 @@ class Inquiry:
     def reading(self, time_text: str, day_text: str | None, place: Place) -> zones.Reading:
         """The moment meant by an instant, a floating date-time, or a clock time and a day."""
         written = self.now if time_text.lower() == "now" else iso_moment(time_text)
+        if _ISO_DATE.fullmatch(time_text):
+            raise Unreadable(f"{time_text} is a date. Add a time of day, as in {time_text}T09:00.")
         if written and written.tzinfo:
             local = place.local(written)
             reading = zones.Reading(local.replace(tzinfo=None), local)
@@ -86,7 +89,13 @@ class Inquiry:
                 )
 
     def _wall_time(self, time_text: str, day_text: str | None, place: Place) -> datetime:
-        clock, own_day = split_time(time_text)
+        clock_text, _, letters = time_text.rpartition(" ")
+        repeats_the_place = any(
+            zones.clock_pattern(named.zone) == zones.clock_pattern(place.zone)
+            for named in zones_named(letters)
+            if clock_text
+        )
+        clock, own_day = split_time(clock_text if repeats_the_place else time_text)
         self.assume(clock.assumption)
         day = self.day(day_text or own_day, place)
         if own_day and day_text:

@@ -24,6 +24,7 @@ from timepoint_time.engine.describe import Json
 from timepoint_time.engine.locations import with_country_view
 from timepoint_time.findtime import TimeApiDown
 from timepoint_time.findtime.client_id import client_id
+from timepoint_time.places.resolve import matches
 from timepoint_time.settings import TimeSettings
 
 log = logging.getLogger(__name__)
@@ -190,10 +191,10 @@ def _query(arguments: TimeArguments) -> dict[str, str]:
     return query
 
 
-def _without_bars(place: str) -> str:
-    """A bar separates a list's items, so an id or `Label|Zone/Id` travels as its zone."""
-    label, _, zone = place.rpartition("|")
-    return zone if label and ("/" in zone or zone.startswith("UTC")) and "/" not in label else place
+def _without_bars(name: str) -> str:
+    """A bar separates a list's items, so an id or `Label|Zone/Id` travels as its city, or else as its zone."""
+    found = matches(name) if "|" in name else []
+    return next((match.place.label if match.place.kind == "city" else match.place.zone for match in found), name)
 
 
 def _is_ambiguous(body: Json) -> bool:

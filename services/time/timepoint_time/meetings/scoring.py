@@ -128,7 +128,8 @@ class Meeting:
     def slots_on(self, day: date, home: Place) -> list[Slot]:
         """A slot for every half hour of a local day, be it 23 hours long or 25."""
         begins, ends = (home.midnight(day + timedelta(days=n)) for n in (0, 1))
-        return [self.at(begins + n * _SAMPLE) for n in range((ends - begins) // _SAMPLE)]
+        length = ends - begins or timedelta(days=1)  # A day that the date line skipped stands for the next.
+        return [self.at(begins + n * _SAMPLE) for n in range(length // _SAMPLE)]
 
     def _burden(self, place: Place, samples: list[datetime]) -> Burden:
         clocks = [place.local(sample) for sample in samples]

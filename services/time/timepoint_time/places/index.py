@@ -82,11 +82,13 @@ def airport(code: str) -> Place | None:
     return None
 
 
-def spellings(shortest: int, longest: int) -> list[str]:
-    """The main names of cities and areas within a range of lengths."""
-    where = "standing >= 2 AND length(key) BETWEEN ?1 AND ?2"
-    both = " UNION ALL ".join(f"SELECT key FROM {table} WHERE {where}" for table in ("city_names", "area_names"))
-    return [row[0] for row in _rows(both, shortest, longest)]
+@cache
+def spellings(length: int) -> list[str]:
+    """The main names of cities and areas that are this long."""
+    where = "WHERE standing >= 2 AND length(key) = ?1"
+    return [
+        row[0] for row in _rows(f"SELECT key FROM city_names {where} UNION SELECT key FROM area_names {where}", length)
+    ]
 
 
 def _current(zone: str) -> str:

@@ -107,7 +107,8 @@ def suggestions(text: str, limit: int = 6) -> list[Place]:
     name, _, qualifier = text.rpartition("/")[2].partition(",")
     key = fold(name)
     edits = 1 if len(key) <= 4 else 2
-    known = index.spellings(len(key) - edits, len(key) + edits) if len(key) > 2 and key not in CONTINENTS else []
+    lengths = range(len(key) - edits, len(key) + edits + 1) if len(key) > 2 and key not in CONTINENTS else ()
+    known = [spelling for length in lengths for spelling in index.spellings(length)]
     close = process.extract(key, known, scorer=OSA.distance, score_cutoff=edits, limit=40)
     ranked = [(far, match.place) for spelling, far, _ in close for match in _named(spelling)[:2]]
     ranked.sort(key=lambda pair: -max(pair[1].population, 1) / 30 ** pair[0])

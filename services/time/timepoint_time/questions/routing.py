@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from timepoint_api import time as tools
 from timepoint_api.time.arguments import Question
@@ -14,7 +14,7 @@ from timepoint_time.places.zone_names import is_abbreviation
 from timepoint_time.questions.direction import source_of
 from timepoint_time.questions.intents import Intent
 from timepoint_time.questions.sentence import Sentence
-from timepoint_time.worded import WEEKDAY, Unreadable, read_day
+from timepoint_time.worded import WEEKDAY, Unreadable, names_a_date, read_day
 
 Call = tuple[AnyTool, Json]
 
@@ -30,6 +30,8 @@ class Router:
             raise Unreadable(f"Which day is meant: {describe.listing(self._days, 'or')}?")
         if self.sentence.shift and self.sentence.clocks:
             raise Unreadable("Which single time is meant? Please give it as one clock time.")
+        if self._year and intent is not Intent.DST and not any(map(names_a_date, self._days)):
+            raise Unreadable(f"On which day of {self._year}?")
         routes = {
             Intent.CONVERSION: self._conversion,
             Intent.DIFFERENCE: self._difference,
@@ -76,11 +78,8 @@ class Router:
 
     def _dst(self) -> Call:
         name = (subjects(self.sentence) or [self._me()])[0]
-        this_year = self.inquiry.now.year
-        relative = {"last year": this_year - 1, "this year": this_year, "next year": this_year + 1}
-        year = relative.get(self.sentence.year or "", self.sentence.year)
         at = describe.iso(self._noon_of_the_day(name)) if self._day(name) else None
-        return tools.GET_DST_SCHEDULE, {"query": name, "year": year, "at": at}
+        return tools.GET_DST_SCHEDULE, {"query": name, "year": self._year, "at": at}
 
     def _overlap(self) -> Call:
         names = self._two_or_more()
@@ -130,6 +129,13 @@ class Router:
         return [day for day in self.sentence.days if day.lower() != "today"] or self.sentence.days
 
     @property
+    def _year(self) -> int | None:
+        said = self.sentence.year
+        if said is None or said.isdigit():
+            return int(said) if said else None
+        return self.inquiry.now.year + {"last year": -1, "this year": 0, "next year": 1}[said]
+
+    @property
     def _length(self) -> Json:
         return {"durationMinutes": self.sentence.length and describe.in_minutes(self.sentence.length)}
 
@@ -171,15 +177,14 @@ class Router:
         """The words for the day, which the tool counts itself, unless they need the year or the locale."""
         if not self._days:
             return self.question.date
-        words, year = self._days[0], self.sentence.year
-        if (year and year.isdigit()) or re.search(r"\b\d\d?[-/.]\d\d?\b", words):
-            today = self.inquiry.place(counted_at).local(self.inquiry.now).date()
-            start = today.replace(int(year), 1, 1) if year and year.isdigit() else today
-            day = read_day(words, start, self.question.locale)
-            if words != day.isoformat():
-                self.inquiry.assume(f"'{words}' was read as {describe.day_text(day)}.")
-            return day.isoformat()
-        return words
+        words, year = self._days[0], self._year
+        if not year and not re.search(r"\b\d\d?[-/.]\d\d?\b", words):
+            return words
+        today = self.inquiry.place(counted_at).local(self.inquiry.now).date()
+        day = read_day(words, date(year, 1, 1) if year else today, self.question.locale)
+        if words != day.isoformat():
+            self.inquiry.assume(f"'{words}' was read as {describe.day_text(day)}.")
+        return day.isoformat()
 
     def _noon_of_the_day(self, name: str) -> datetime:
         place = self.inquiry.place(name)

@@ -1,7 +1,6 @@
 """Takes a question apart into places, clock times, a day and lengths of time."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
@@ -32,6 +31,7 @@ _OFFSET_WORDS = re.compile(r"(?i)\b(?:(?:utc|gmt)[ /](?:gmt |utc )?offsets?|offs
 _CLOCK_STYLE = re.compile(r"(?i)\b(?:in )?(?:12|24)[- ]?h(?:ou)?r? (?:format|clock|time)\b")
 _RANGE_START = re.compile(r"(?i) ?(?:-|to|until|till|and) ?[0-9:]+ ?([ap]\.?m)")
 _PLAIN_PUNCTUATION = str.maketrans({"\u2018": "'", "\u2019": "'", "\u2013": "-", "\u2014": " - ", "\u2192": " to "})
+_PLAIN_PUNCTUATION |= {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}  # full-width forms
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class _Unread:
 
 
 def read_sentence(question: str) -> Sentence:
-    text = unicodedata.normalize("NFKC", question).translate(_PLAIN_PUNCTUATION)
+    text = question.translate(_PLAIN_PUNCTUATION)
     text = " ".join(re.sub(r"[\x00-\x1f#%*\"“”`¿]", " ", re.sub("-+>|=>", " to ", text).replace("@", " at ")).split())
     text = text.lower() if text.isupper() and text.count(" ") > 2 else text
     unread = _Unread(text)
