@@ -11,7 +11,7 @@ from timepoint_api.scheduling.routing import destination
 from timepoint_api.tools import Service
 from timepoint_scheduling import teams
 
-CITIES = ["Berlin", "Portland, Oregon", "Tel Aviv"]
+CITIES = ["Berlin", "Portland, Oregon", "Tel Aviv", "Springfield, Illinois"]
 MEETING_CALLS = {
     "find_meeting_time": {"date": "2027-03-12"},
     "check_proposed_time": {"start": "2027-03-12T09:00:00Z"},
