@@ -160,8 +160,11 @@ async def test_a_chain_comes_in_order_with_its_reasons(history):
     assert [node["id"] for node in chain["nodes"]] == [LAMP.path, INQUIRY.path, WRECK.path, STORM.path]
     assert (chain["found"], chain["hops"], chain["from"], chain["to"]) == (True, 3, LAMP.path, STORM.path)
     assert chain["edges"][0] == {
-        "source": INQUIRY.path, "type": "causes", "target": LAMP.path,
-        "weight": 1, "description": "The hearing ordered a light.",
+        "source": INQUIRY.path,
+        "type": "causes",
+        "target": LAMP.path,
+        "weight": 1,
+        "description": "The hearing ordered a light.",
     }
 
 

@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field
 from timepoint_api.history.common import (
     Answer,
     Calendar,
+    Credit,
     EdgeType,
     EdgeTypes,
     Mention,
@@ -39,6 +40,10 @@ class MomentEdge(Model):
     target: str
     weight: float
     theme: str
+
+
+class Citation(Credit):
+    source_url: str | None
 
 
 class MomentRecord(Answer):
@@ -74,6 +79,7 @@ class MomentRecord(Answer):
     licence: str | None = None
     source_url: str | None = Field(None, description="Where to read more, or what to cite.")
     model_written: bool = False
+    also_from: Omitted[list[Citation]] = Field(None, description="Other sources that were merged into it.")
     source_type: str = ""
     layer: int = 1
     visibility: str = "public"

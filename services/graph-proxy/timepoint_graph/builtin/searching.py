@@ -15,7 +15,7 @@ from timepoint_graph.dates import Period, years_after
 from timepoint_graph.graph import Matches, Selection
 from timepoint_graph.moments import Moment, Viewer
 from timepoint_graph.search.query import Query
-from timepoint_graph.search.ranking import DATE_WEIGHT, Ranked, is_complete, rank, score, worth_listing
+from timepoint_graph.search.ranking import DATE_WEIGHT, best_first, is_complete, is_named, rank, score
 from timepoint_graph.search.spelling import informed, may_be_misspelt, one_slip_from
 from timepoint_graph.search.words import sound, stem
 from timepoint_graph.tables import counts, moments, vocabulary
@@ -42,17 +42,16 @@ class Searcher:
         named = [[*map(fulltext.in_name, term.stems)] for term in query.terms]
         total = await complete.count()
         best = await (complete.some(_RANKED) if total <= _RANKED else complete.best_known(_RANKED, 0, total, named))
-        ranked = rank(query, best)
-        partial = worth_listing(query, await self._partial(query, allowed, ranked), ranked[0] if ranked else None)
-        ranked = [*partial, *ranked]
+        ranked = best_first(query, best, await self._partial(query, allowed, best))
+        partial = len(ranked) - len(best)
         if not ranked:
             return Matches(query, [], 0, near=await self._near(query, selection))
         page = ranked[selection.offset :][: selection.limit]
         if len(page) < selection.limit and total > _RANKED:
-            skipped = max(selection.offset - len(partial), _RANKED)
+            skipped = max(selection.offset - partial, _RANKED)
             rest = await complete.best_known(selection.limit - len(page), skipped, total, named)
             page += [score(query, moment) for moment in rest]
-        return Matches(query, page, min(total, MAX_MATCHES) + len(partial), total <= MAX_MATCHES)
+        return Matches(query, page, min(total, MAX_MATCHES) + partial, total <= MAX_MATCHES)
 
     async def spelt(self, query: Query) -> Query:
         """The query, informed by the words around its own in the viewer's vocabulary."""
@@ -82,10 +81,10 @@ class Searcher:
             similar[known_word] += count
         return similar
 
-    async def _partial(self, query: Query, allowed: Matching, complete: list[Ranked]) -> list[Ranked]:
-        if not query.terms or (complete and complete[0].name_fit == 1):
+    async def _partial(self, query: Query, allowed: Matching, complete: list[Moment]) -> list[Moment]:
+        if not query.terms or any(is_named(query, moment) for moment in complete):
             return []
-        return rank(query, [moment for moment in await self._closest(query, allowed) if not is_complete(query, moment)])
+        return [moment for moment in await self._closest(query, allowed) if not is_complete(query, moment)]
 
     async def _closest(self, query: Query, allowed: Matching) -> list[Moment]:
         """The moments that have the most of the query's weight."""

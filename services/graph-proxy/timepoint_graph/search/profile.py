@@ -8,7 +8,8 @@ from timepoint_graph.moments import Moment, Place
 from timepoint_graph.search.lexicon import wider_names
 from timepoint_graph.search.words import stem, stems, words
 
-NAME, FIGURE, PLACE, TAG, MENTION = 1.0, 0.85, 0.75, 0.65, 0.5
+NAME, FIGURE, PLACE, SENTENCE, TAG, MENTION = 1.0, 0.85, 0.75, 0.7, 0.65, 0.5
+_LONGEST_TITLE = 9  # Words. A longer name is a sentence, and may name much in passing.
 _LONGEST_TEXT = 2000
 
 
@@ -40,7 +41,14 @@ def _names(moment: Moment) -> tuple[str, ...]:
 def _texts(
     names: tuple[str, ...], figures: tuple[str, ...], place: Place, tags: tuple[str, ...], summary: str
 ) -> dict[float, str]:
-    fields = {MENTION: [summary], TAG: tags, PLACE: [str(place), *wider_names(place)], FIGURE: figures, NAME: names}
+    fields = {
+        MENTION: [summary],
+        TAG: tags,
+        SENTENCE: [name for name in names if len(name.split()) > _LONGEST_TITLE],
+        PLACE: [str(place), *wider_names(place)],
+        FIGURE: figures,
+        NAME: [name for name in names if len(name.split()) <= _LONGEST_TITLE],
+    }
     return {strength: " and ".join(texts) for strength, texts in fields.items()}
 
 

@@ -21,6 +21,15 @@ _ASKING = frozenset(
     around circa exactly really actually get got going go went ever many much if not no also called known
     """)
 )
+# Words that describe an event in the asker's own way, where a moment may well use others.
+_EVERYDAY = stems("""
+    start begin began begun outbreak end finish final last great big biggest large largest worst best new old early
+    late ancient medieval modern come came down out back away across near make made take took taken gave given put set
+    become became bring brought leave left lose lost win won hit drop seize power flee fled run ran hold held meet met
+    say said see saw seen send sent sign pass use turn break broke broken stop rule people man men person leader
+    country city place world thing way part era age period incident occasion story name original official day
+    """)
+_EVERYDAY_WEIGHT, _CAPITALISED_WEIGHT = 0.4, 1.25
 _DECADES = ("twenties", "thirties", "forties", "fifties", "sixties", "seventies", "eighties", "nineties")
 
 
@@ -62,7 +71,15 @@ def read_query(text: str) -> Query:
     said = words(" ".join(rest))
     meant = [word for word in said if word not in _ASKING] or ([] if query.when else said)
     distinct = {stem(word): word for word in meant}
-    return replace(query, terms=tuple(map(Term, distinct.values()))[:_MOST_WORDS])
+    names = stems(" ".join(word for word in text.split() if word[0].isupper()))
+    terms = [Term(word, _emphasis(root, names)) for root, word in distinct.items()]
+    return replace(query, terms=tuple(terms[:_MOST_WORDS]))
+
+
+def _emphasis(root: str, names: frozenset[str]) -> float:
+    if root in names:
+        return _CAPITALISED_WEIGHT
+    return _EVERYDAY_WEIGHT if root in _EVERYDAY else 1
 
 
 def _without_date(query: Query, tokens: list[str]) -> tuple[Query, list[str]]:

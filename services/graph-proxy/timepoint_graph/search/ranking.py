@@ -2,17 +2,21 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from timepoint_graph.dates import Period
 from timepoint_graph.moments import Moment
 from timepoint_graph.search.profile import Profile, profile_of
 from timepoint_graph.search.query import Query, Term
+from timepoint_graph.search.words import stem
 
 _WELL_LINKED = 15
 DATE_WEIGHT = 5.0
 _ENOUGH, _ENOUGH_OF_MANY_WORDS = 0.4, 0.3  # Shares of the query.
-_WITHIN_REACH = 0.6  # Of the best score.
+_VOUCHABLE = 0.15
+_NAMED = 0.5  # A name_fit from which a moment is what was asked for, and not a mention of it.
+_REPORTS = 3
+_WITHIN_REACH, _WITHIN_REACH_IF_FAMOUS = 0.6, 0.4  # Of the best score.
 
 
 @dataclass(frozen=True)
@@ -25,17 +29,45 @@ class Ranked:
 
 
 def rank(query: Query, candidates: Iterable[Moment]) -> list[Ranked]:
-    scored = [score(query, moment) for moment in candidates]
-    return sorted(scored, key=lambda ranked: (-ranked.score, ranked.moment.date.earliest, ranked.moment.id))
+    return sorted((score(query, moment) for moment in candidates), key=_order)
+
+
+def best_first(query: Query, complete: Iterable[Moment], partial: Iterable[Moment]) -> list[Ranked]:
+    """All that have the whole query, and those that lack part of it but fit about as well as the best."""
+    whole, parts = rank(query, complete), rank(query, partial)
+    reports = [each for each in sorted([*whole, *parts], key=_order)[:_REPORTS] if _is_a_mention(each)]
+    whole, parts = ([_vouched_for(each, reports) for each in some] for some in (whole, parts))
+    best = min(whole, key=_order, default=None)
+    return sorted([*whole, *worth_listing(query, sorted(parts, key=_order), best)], key=_order)
 
 
 def worth_listing(query: Query, partial: Sequence[Ranked], best_complete: Ranked | None) -> list[Ranked]:
-    """A moment that lacks part of the query is listed only if it fits better than all that have the whole."""
     enough = _ENOUGH if len(query.terms) < 4 else _ENOUGH_OF_MANY_WORDS
     fitting = [ranked for ranked in partial if ranked.coverage >= enough]
-    if best_complete:
-        return [ranked for ranked in fitting if ranked.score > best_complete.score]
-    return [ranked for ranked in fitting if ranked.score >= _WITHIN_REACH * fitting[0].score]
+    if best_complete is None:
+        return [ranked for ranked in fitting if ranked.score >= _WITHIN_REACH * fitting[0].score]
+    # The famous event often lacks a word that some passing mention of it has.
+    handicap = _WITHIN_REACH_IF_FAMOUS if best_complete.name_fit < _NAMED else 1
+    return [each for each in fitting if each.score > best_complete.score * (handicap if each.moment.is_starter else 1)]
+
+
+def _is_a_mention(ranked: Ranked) -> bool:
+    return not ranked.moment.is_starter and ranked.name_fit < _NAMED and bool(ranked.moment.date.day)
+
+
+def _vouched_for(ranked: Ranked, reports: Sequence[Ranked]) -> Ranked:
+    """A report from the same day that fits the query is most likely about this very event, so the event leads it."""
+    date = ranked.moment.date
+    if ranked.moment.is_starter and date.day and ranked.coverage >= _VOUCHABLE:
+        for report in reports:
+            if abs(report.moment.date.day_number - date.day_number) <= 1 and report.score >= ranked.score:
+                lifted = report.score + ranked.score / 10
+                return replace(ranked, score=lifted, coverage=max(ranked.coverage, _ENOUGH))
+    return ranked
+
+
+def _order(ranked: Ranked) -> tuple[float, int, str]:
+    return -ranked.score, ranked.moment.date.earliest, ranked.moment.id
 
 
 def score(query: Query, moment: Moment) -> Ranked:
@@ -56,6 +88,11 @@ def is_complete(query: Query, moment: Moment) -> bool:
     has_words = all(term.stems & profile_of(moment).strengths.keys() for term in query.terms)
     has_day = query.day in (None, (moment.date.month, moment.date.day))
     return has_words and has_day and (query.period is None or query.period.overlaps(moment.period))
+
+
+def is_named(query: Query, moment: Moment) -> bool:
+    """Whether the query's words are exactly one of its names."""
+    return frozenset(stem(term.corrected or term.word) for term in query.terms) in profile_of(moment).names
 
 
 def prominence(moment: Moment) -> float:

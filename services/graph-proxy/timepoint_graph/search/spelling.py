@@ -16,16 +16,17 @@ from timepoint_graph.search.words import sound, stem
 Vocabulary = Mapping[str, int]
 
 COMMON = 500  # Moments that use a word.
-_SUSPECT = 2  # A word that so few use may be a slip that someone else made too.
+_SUSPECT = 5  # A word that so few use may be a slip for a commoner one.
 _LONGEST_CORRECTED = 24
-_KIN, _SLIP, _FAR_FETCHED = 0.8, 0.8, 0.2
+_KIN, _SLIP, _SAME_ROOT, _FAR_FETCHED = 0.8, 0.8, 0.6, 0.2
 
 
 def informed(query: Query, vocabulary: Vocabulary, moments: int) -> Query:
     uses: Counter[str] = Counter()
     for word, count in vocabulary.items():
         uses[stem(word)] += count
-    return replace(query, terms=tuple(_informed(term, vocabulary, uses, moments) for term in query.terms))
+    terms = [each for term in query.terms for each in _respelt(term, vocabulary, uses)]
+    return replace(query, terms=tuple(_weighed(term, uses, moments) for term in terms))
 
 
 def may_be_misspelt(word: str, uses: int) -> bool:
@@ -33,33 +34,50 @@ def may_be_misspelt(word: str, uses: int) -> bool:
 
 
 def one_slip_from(word: str) -> set[str]:
+    """With a letter dropped, swapped, added or changed, or cut in two by a missing space."""
     cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
     return {
+        *(half for halves in _halves(word) for half in halves),
         *(head + tail[1:] for head, tail in cuts),
         *(head + tail[1:2] + tail[:1] + tail[2:] for head, tail in cuts),
         *(head + letter + tail[skip:] for head, tail in cuts for letter in ascii_lowercase for skip in (0, 1)),
     }
 
 
-def _informed(term: Term, vocabulary: Vocabulary, uses: Mapping[str, int], moments: int) -> Term:
-    own = stem(term.word)
-    guesses = dict.fromkeys(kin_of(own), _KIN)
-    corrected = None
-    if may_be_misspelt(term.word, uses[own]):
-        distances = {word: _distance(term.word, word) for word in vocabulary if stem(word) != own}
-        nearest = sorted(distances, key=lambda word: (distances[word] - math.log1p(vocabulary[word]) / 20, word))[:4]
-        likely = [word for word in nearest if distances[word] <= _slips_allowed(term.word)]
-        if uses[own] or guesses:
-            guesses |= {stem(word): _SLIP for word in likely if distances[word] <= 1 and len(word) > 4}
-        elif likely:
-            corrected = likely[0]
-            guesses = dict.fromkeys(kin_of(stem(corrected)), _KIN) | dict.fromkeys(map(stem, likely), _SLIP)
-        else:
-            guesses = {stem(word): _FAR_FETCHED for word in nearest if distances[word] <= len(term.word) / 2}
-    count = uses[stem(corrected or term.word)]
+def _halves(word: str) -> list[tuple[str, str]]:
+    return [(word[:at], word[at:]) for at in range(3, len(word) - 2)]
+
+
+def _respelt(term: Term, vocabulary: Vocabulary, uses: Counter[str]) -> list[Term]:
+    typed, own = term.word, stem(term.word)
+    if not may_be_misspelt(typed, uses[own]):
+        return [term]
+    distances = {word: _distance(typed, word) for word in vocabulary if stem(word) != own}
+    nearest = sorted(distances, key=lambda word: (distances[word] - math.log1p(vocabulary[word]) / 20, word))[:4]
+    likely = [word for word in nearest if distances[word] <= _slips_allowed(typed)]
+    if uses[own] or kin_of(own):
+        commoner = [stem(word) for word in likely if distances[word] <= 1 and uses[stem(word)] > uses[own]]
+        return [replace(term, guesses=dict.fromkeys(commoner, _SLIP))]
+    joined = [halves for halves in _halves(typed) if all(half in vocabulary for half in halves)]
+    if joined and not (likely and distances[likely[0]] <= 1):
+        return [Term(half, term.weight) for half in max(joined, key=lambda halves: min(map(len, halves)))]
+    if likely:
+        return [replace(term, corrected=likely[0], guesses=dict.fromkeys(map(stem, likely), _SLIP))]
+    # Another language's form of a name often begins as ours does: Vesuvio, Dunkerque.
+    alike = (
+        word for word in distances if word[:6] == typed[:6] or (word[:4], sound(word)) == (typed[:4], sound(typed))
+    )
+    akin = dict.fromkeys(map(stem, alike), _SAME_ROOT)
+    remote = {stem(word): _FAR_FETCHED for word in nearest if distances[word] <= len(typed) / 2}
+    return [replace(term, guesses=remote | akin)]
+
+
+def _weighed(term: Term, uses: Counter[str], moments: int) -> Term:
+    meant = stem(term.corrected or term.word)
     # Among few moments an everyday word is rare by chance, so rarity counts only up to a point.
-    weight = math.log(1 + (moments + 100) / (count + 3))
-    return replace(term, weight=weight, corrected=corrected, guesses=guesses, is_rare=count < COMMON)
+    rarity = math.log(1 + (moments + 100) / (uses[meant] + 3 + moments / 2000))
+    guesses = {**dict.fromkeys(kin_of(meant), _KIN), **term.guesses}
+    return replace(term, weight=term.weight * rarity, guesses=guesses, is_rare=uses[meant] < COMMON)
 
 
 def _slips_allowed(word: str) -> float:

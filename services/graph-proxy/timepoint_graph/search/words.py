@@ -32,6 +32,7 @@ _ONE_SPELLING = {
     r"ussr": "soviet union",
     r"un": "united nations",
     r"eu": "european union",
+    r"the new world": "americas",
     r"d day": "dday",
     r"ninety five": "95",
     r"st": "saint",
@@ -46,7 +47,7 @@ def words(text: str) -> list[str]:
     """Without accents, case or small words. "Henry VIII" and "henry the 8th" give the same."""
     if not text.isascii():
         text = anyascii(re.sub("([\u3400-\u9fff])", r" \1 ", text))  # Chinese has no spaces to split on.
-    text = re.sub(r"'s\b|['`]|(?<=\b[a-z])\.(?=[a-z]\b)|(?<=\d)(?:st|nd|rd|th)\b", "", text.lower())
+    text = re.sub(r"\b[dl]'|'s\b|['`]|(?<=\b[a-z])\.(?=[a-z]\b)|(?<=\d)(?:st|nd|rd|th)\b", "", text.lower())
     text = _PHRASES.sub(_one_spelling, " ".join(re.findall("[a-z0-9]+", text)))
     return [_NUMBERS.get(word, word[:_LONGEST_WORD]) for word in text.split() if word not in _SKIPPED]
 

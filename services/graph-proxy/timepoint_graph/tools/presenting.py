@@ -3,13 +3,17 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
+from pydantic import TypeAdapter, ValidationError
+
 from timepoint_api.history.common import MAX_MATCHES, Credit
 from timepoint_api.model import Model
 from timepoint_api.wire import MAX_RESULT_CHARACTERS
-from timepoint_graph.moments import Moment
+from timepoint_graph.moments import Moment, Source
 
 Result = TypeVar("Result", bound=Model)
 
+_SOURCES = TypeAdapter(list[Source])
+_MOST_SOURCES = 10
 _LONGEST_NAME = 200
 _LONGEST_REASON = 500
 _FULL_SUMMARIES = 3
@@ -46,12 +50,25 @@ def summaries(moments: Sequence[Moment], characters_for_twenty: int) -> list[dic
 
 
 def credit(moment: Moment) -> dict[str, Any]:
-    source = moment.source
+    return _credit(moment.source)
+
+
+def _credit(source: Source) -> dict[str, Any]:
     return {"source": source.name, "licence": source.licence, "model_written": source.model_written}
 
 
 def credits(moments: Iterable[Moment]) -> list[Credit]:
-    return [*dict.fromkeys(Credit(**credit(moment)) for moment in moments)]
+    named = (fields for moment in moments for fields in (credit(moment), *other_credits(moment)))
+    return [*dict.fromkeys(Credit(**fields) for fields in named)]
+
+
+def other_credits(moment: Moment) -> list[dict[str, Any]]:
+    """The sources that a merged moment also holds text from. Any TDF record may set this, so its shape is checked."""
+    try:
+        sources = _SOURCES.validate_python(moment.extra["also_from"]) if "also_from" in moment.extra else []
+    except ValidationError:
+        return []
+    return [{**_credit(source), "source_url": source.url} for source in sources[:_MOST_SOURCES]]
 
 
 def paging(offset: int, shown: int, has_more: bool) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from timepoint_api.tools import Route
 from timepoint_graph import tdf
 from timepoint_graph.graph import Graph, View
 from timepoint_graph.moments import Link, Moment
-from timepoint_graph.tools.presenting import clipped, credit, fitted, mention, paging, reason, summary
+from timepoint_graph.tools.presenting import clipped, credit, fitted, mention, other_credits, paging, reason, summary
 from timepoint_graph.tools.resolving import resolve
 
 _LINKS_SHOWN = 14
@@ -74,7 +74,8 @@ class Reading:
                 name=mention(moment)["name"],
                 resolved=notice or None,
                 neighbors=[_neighbor(moment, link, other) for link, other in found[:count]],
-                **paging(asked.offset, count, has_more or count < len(found) or end < len(links)),
+                note="More links exist than one call can check. Narrow edge_types." if has_more and not found else None,
+                **paging(asked.offset, count, bool(found) and (has_more or count < len(found) or end < len(links))),
             )
 
         return fitted(page, len(found))
@@ -152,6 +153,7 @@ def _details(moment: Moment) -> dict[str, Any]:
         "longitude": place.longitude,
         "slug": moment.slug,
         "source_url": moment.source.url,
+        "also_from": other_credits(moment) or None,
         "source_type": moment.source_type,
         "layer": moment.layer,
         "visibility": moment.visibility,
