@@ -11,8 +11,13 @@ from tests.edge.test_keys import made_up_key
 from tests.support.edge import MODERN, request_for, running_edge
 from tests.support.servers import Postgres
 from tests.support.waiting import eventually
+from timepoint_api.tools import Toolset
+from timepoint_edge import service
+from timepoint_edge.access import known_keys
 from timepoint_edge.protocol import tools
 from timepoint_edge.web import exchange
+from timepoint_runtime.runtime import Runtime
+from timepoint_runtime.settings import BadSetting
 
 AS_JSON = {"Content-Type": "application/json"}
 
@@ -113,9 +118,11 @@ async def test_without_the_database_no_unknown_key_gets_in_and_known_ones_go_on(
             assert await status_of(edge, known) == 200
 
             await asyncio.to_thread(postgres.stop)
-            during = [await status_of(edge, key) for key in (known, unseen, made_up_key(1), None)]
-            health = await edge.http.get("/health")
-            await asyncio.to_thread(postgres.start)
+            try:
+                calls = (status_of(edge, key) for key in (known, unseen, made_up_key(1), None))
+                health, *during = await asyncio.gather(edge.http.get("/health"), *calls)
+            finally:
+                await asyncio.to_thread(postgres.start)
 
             async def lets_the_new_key_in():
                 return await status_of(edge, unseen) == 200
@@ -124,6 +131,17 @@ async def test_without_the_database_no_unknown_key_gets_in_and_known_ones_go_on(
 
     assert during == [200, 503, 503, 200]
     assert (health.status_code, health.json()["status"], health.json()["database"]) == (200, "degraded", "disconnected")
+
+
+async def test_a_key_lookup_that_hangs_ends_in_a_retryable_refusal(embedded, postgres, monkeypatch):
+    monkeypatch.setattr(known_keys, "LOOKUP_SECONDS", 0.05)
+    async with running_edge(embedded | {"DATABASE_URL": await postgres.new_database()}) as edge:
+        key = await edge.new_key()
+        async with edge.runtime.database.write() as connection:
+            await connection.exec_driver_sql("LOCK TABLE mcp_api_keys")
+            refused = await edge.rpc("ping", key=key)
+
+    assert (refused.status_code, refused.headers["retry-after"]) == (503, "1")
 
 
 @pytest.mark.parametrize("revision", ["2025-06-18", MODERN])
@@ -176,3 +194,9 @@ async def test_calls_and_refusals_are_counted_under_labels_that_no_caller_choose
 
     assert [REGISTRY.get_sample_value(*sample) for sample in samples] == [count + 1 for count in before]
     assert "made_up_tool" not in str(list(REGISTRY.collect()))
+
+
+async def test_an_error_during_start_up_reaches_the_operator_as_itself(embedded):
+    with pytest.raises(BadSetting):
+        async with Runtime.open(embedded) as runtime, service.open_app(runtime, frozenset(Toolset)):
+            raise BadSetting("The port is in use.")

@@ -60,7 +60,7 @@ async def test_an_agent_finds_caesar_and_gets_from_sarajevo_to_versailles(edge, 
 
     assert caesar.startswith("/-44/march/15/")
     assert onward["node_count"] > 2
-    assert [chain["nodes"][end]["path"][:13] for end in (0, -1)] == ["/1914/june/28", "/1919/june/28"]
+    assert [chain["nodes"][end]["id"][:13] for end in (0, -1)] == ["/1914/june/28", "/1919/june/28"]
 
 
 async def test_every_history_result_matches_its_schema_and_fits_a_client_at_the_largest_limits(edge):
@@ -100,6 +100,7 @@ async def test_completion_continues_a_path_and_suggests_names_for_prompts(edge):
 
     async with edge.client() as client:
         assert await completions(TEMPLATE, "path", "1914/ju") == ["1914/june", "1914/july"]
+        assert "-44" in await completions(TEMPLATE, "path", "-44")
         assert await completions(TEMPLATE, "path", "nowhere/at/all") == []
         assert "Waterloo" in (await completions(types.PromptReference(name="trace_causes"), "event", "Waterl"))[0]
         assert await completions(types.PromptReference(name="unknown"), "event", "Waterloo") == []

@@ -1,6 +1,5 @@
 """An edge and its workers inside the test's process, reached over real HTTP."""
 
-import asyncio
 import json
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -82,25 +81,6 @@ class RunningEdge:
 
 @asynccontextmanager
 async def running_edge(environment, *services, toolsets=frozenset(Toolset)):
-    """Usable in a fixture: the SDK's task groups must end in the task that began them, so the edge gets its own."""
-    started, stop = asyncio.Future(), asyncio.Event()
-
-    async def run():
-        async with _edge(environment, services, toolsets) as edge:
-            started.set_result(edge)
-            await stop.wait()
-
-    running = asyncio.create_task(run())
-    await asyncio.wait([started, running], return_when=asyncio.FIRST_COMPLETED)
-    try:
-        yield started.result() if started.done() else await running
-    finally:
-        stop.set()
-        await running
-
-
-@asynccontextmanager
-async def _edge(environment, services, toolsets):
     port = free_port()
     defaults = {"TIMEPOINT_ADMIN_KEY": ADMIN_KEY, "TIMEPOINT_PUBLIC_URL": f"http://127.0.0.1:{port}"}
     async with Runtime.open(defaults | environment) as runtime:

@@ -14,7 +14,7 @@ _RETRY_SECONDS = 5
 class BusTokens:
     def __init__(self, edge: httpx.AsyncClient, api_key: str) -> None:
         self._edge = edge
-        self._api_key = api_key
+        self._api_key = api_key.strip()  # One read from a file ends in a newline.
         self._token = ""
         self._renew_at = self._expires_at = 0.0
         self._renewing = asyncio.Lock()

@@ -7,11 +7,13 @@ from datetime import UTC, datetime, timedelta
 
 from cachetools import TTLCache
 
+from timepoint_api.errors import Unavailable
 from timepoint_edge.access.client import ApiKey
 from timepoint_edge.access.keys import KeyStore
 from timepoint_runtime.tasks import every
 
 REMEMBER_SECONDS = 300
+LOOKUP_SECONDS = 3.0
 REVOCATION_POLL_SECONDS = 1.0
 # Far longer than a key is remembered, to allow for clocks that disagree.
 _REVOCATION_WINDOW = timedelta(hours=1)
@@ -37,7 +39,12 @@ class KnownKeys:
         """Requests that arrive together share one query. With the database down, this raises Unavailable."""
         if key_hash not in self._lookups:
             self._lookups[key_hash] = asyncio.create_task(self._load(key_hash))
-        return await asyncio.shield(self._lookups[key_hash])
+        lookup = self._lookups[key_hash]
+        await asyncio.wait([lookup], timeout=LOOKUP_SECONDS)
+        if not lookup.done():
+            lookup.add_done_callback(lambda late: late.cancelled() or late.exception())  # Nobody else will read it.
+            raise Unavailable("The database")
+        return lookup.result()
 
     async def _load(self, key_hash: str) -> ApiKey | None:
         try:
@@ -51,9 +58,15 @@ class KnownKeys:
         return key
 
     async def _forget_revoked(self) -> None:
-        if self._keys:
-            for key_hash in await self._store.hashes_revoked_since(datetime.now(UTC) - _REVOCATION_WINDOW):
-                self._keys.pop(key_hash, None)
+        if not self._keys:
+            return
+        try:
+            async with asyncio.timeout(LOOKUP_SECONDS):  # A connection that has gone silent must not end the polling.
+                revoked = await self._store.hashes_revoked_since(datetime.now(UTC) - _REVOCATION_WINDOW)
+        except TimeoutError:
+            raise Unavailable("The database") from None
+        for key_hash in revoked:
+            self._keys.pop(key_hash, None)
 
     async def _record_use(self) -> None:
         used, self._newly_used = self._newly_used, set()

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import orjson
 from redis.asyncio import Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
@@ -21,6 +22,7 @@ log = logging.getLogger(__name__)
 # Only the calls in hand when Redis freezes wait this long. Later ones do not ask it until a probe succeeds.
 PATIENCE_SECONDS = 0.25
 PROBE_SECONDS = 1.0
+_KEY_PREFIX = "timepoint:bucket:"
 _SCRIPT = Path(__file__).with_name("take.lua").read_text()
 
 
@@ -73,15 +75,15 @@ class SharedBuckets:
             waits = None if self._is_down else await self._run(batch, PATIENCE_SECONDS)
             for position, request in enumerate(batch):
                 if not request.wait.done():
-                    request.wait.set_result(None if waits is None else waits[position] / 1000)
+                    request.wait.set_result(None if waits is None else waits[position])
         self._is_sending = False
 
-    async def _run(self, batch: list[_Request], seconds: float) -> list[int] | None:
-        keys = [f"timepoint:bucket:{name}" for request in batch for name in request.allowances]
-        arguments = [n for each in batch for n in (each.tokens, len(each.allowances), *each.allowances.values())]
+    async def _run(self, batch: list[_Request], seconds: float) -> list[float] | None:
+        keys = list({_KEY_PREFIX + name for request in batch for name in request.allowances})
+        requests = orjson.dumps([(request.tokens, request.allowances) for request in batch])
         try:
             async with asyncio.timeout(seconds):
-                waits: list[int] = await self._script(keys, arguments)
+                waits: list[float] = orjson.loads(await self._script(keys, [requests, _KEY_PREFIX]))
         except (RedisError, OSError) as error:
             if not self._is_down:
                 log.warning("Redis failed (%s). This replica now counts calls for itself.", type(error).__name__)

@@ -1,5 +1,6 @@
 """Moments as resources, and completion for their paths and names. The history tools do the work."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +24,7 @@ MOMENT_TEMPLATE = types.ResourceTemplate(
     mime_type="application/json",
 )
 _MOMENT_URI = UriTemplate.parse(MOMENT_TEMPLATE.uri_template)
+_START_OF_A_YEAR = re.compile(r"-?\d*")
 _MOST_COMPLETIONS = 20
 _CALLERS_FAULT = (400, 404, 409, 413)
 
@@ -69,7 +71,7 @@ class Moments:
 
     async def _paths_for(self, typed: str) -> list[str]:
         """The start of a path is continued by one segment. Anything else is searched for."""
-        if typed and "/" not in typed:
+        if "/" not in typed and not _START_OF_A_YEAR.fullmatch(typed):
             return [moment["path"].strip("/") for moment in await self._search(typed)]
         parent, slash, begun = typed.lstrip("/").rpartition("/")
         children = orjson.loads(await self._call("browse_graph", path=f"/{parent}"))["items"]

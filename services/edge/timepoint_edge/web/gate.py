@@ -1,6 +1,7 @@
 """Every MCP request passes here. An SDK handler cannot choose an HTTP status, so 401, 403 and 429 are the gate's."""
 
-from collections.abc import AsyncIterator, Mapping
+import asyncio
+from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from itertools import product
@@ -48,9 +49,7 @@ class Gate:
             )
             for history, streams in product((False, True), repeat=2)
         }
-        async with AsyncExitStack() as stack:
-            for manager in managers.values():
-                await stack.enter_async_context(manager.run())
+        async with _running(managers.values()):
             yield cls(edge, managers)
 
     async def serve(self, exchange: Exchange, endpoint: Endpoint) -> None:
@@ -108,3 +107,24 @@ class Gate:
             *(each for each in exchange.scope["headers"] if each[0] != b"accept"),
         ]
         return await exchange.pass_to(self.managers[visit.offer.has_history, streams].handle_request)
+
+
+@asynccontextmanager
+async def _running(managers: Iterable[StreamableHTTPSessionManager]) -> AsyncIterator[None]:
+    """In a task of their own, or their task groups would wrap every error of our caller's in an ExceptionGroup."""
+    started, stopping = asyncio.Event(), asyncio.Event()
+
+    async def run() -> None:
+        async with AsyncExitStack() as stack:
+            for manager in managers:
+                await stack.enter_async_context(manager.run())
+            started.set()
+            await stopping.wait()
+
+    runner = asyncio.create_task(run())
+    try:
+        await started.wait()
+        yield
+    finally:
+        stopping.set()
+        await runner
