@@ -2,7 +2,6 @@
 
 import json
 import uuid
-from collections.abc import Sequence
 from typing import Annotated
 
 import typer
@@ -13,6 +12,7 @@ from timepoint_api.errors import Refusal, Unavailable
 from timepoint_api.tools import In, Operation, Out
 from timepoint_cli import session, workers
 from timepoint_cli.session import EnvFile
+from timepoint_cli.tables import print_table
 from timepoint_runtime.runtime import Runtime
 
 app = typer.Typer(no_args_is_help=True, help="Balances, tiers, and what is in doubt or owed.")
@@ -62,7 +62,7 @@ def show(user: UserId, as_json: AsJson = False, env_file: EnvFile = None) -> Non
     typer.echo(_summary(account))
     lines = sorted([*account.recent_charges, *account.recent_grants], key=lambda line: line.at, reverse=True)
     rows = [(f"{line.at:%Y-%m-%d %H:%M}", line.credits, line.status, line.description) for line in lines]
-    _print_table(("When (UTC)", "Credits", "Status", "Description"), rows)
+    print_table(("When (UTC)", "Credits", "Status", "Description"), rows)
 
 
 @app.command()
@@ -81,7 +81,7 @@ def pending(as_json: AsJson = False, env_file: EnvFile = None) -> None:
         typer.echo(ledger.Pending(entries=entries).model_dump_json(indent=2))
         return
     rows = [(e.id, e.user_id, e.kind, e.state, e.credits, e.balance_before, f"{e.at:%Y-%m-%d %H:%M}") for e in entries]
-    _print_table(("Id", "User", "Kind", "State", "Credits", "Balance before", "When (UTC)"), rows)
+    print_table(("Id", "User", "Kind", "State", "Credits", "Balance before", "When (UTC)"), rows)
     typer.echo(
         "Look each up at the Gateway, then: timepoint credits settle ID --applied (or --not-applied)"
         if entries
@@ -145,22 +145,3 @@ def _summary(account: ledger.Account) -> str:
         "Note": account.note,
     }
     return "\n".join(f"{name}: {value}" for name, value in facts.items() if value is not None)
-
-
-def _print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    from rich.console import Console
-    from rich.table import Column, Table
-
-    table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
-    for row in rows:
-        table.add_row(*map(_cell, row))
-    if rows:
-        console = Console(markup=False, emoji=False, highlight=False)
-        if not console.is_terminal:
-            console.width = 1000  # One entry a line, for grep.
-        console.print(table)
-
-
-def _cell(value: object) -> str:
-    """A description is a user's text, and must not steer the operator's terminal."""
-    return "" if value is None else "".join(c if c.isprintable() else " " for c in str(value))
