@@ -31,8 +31,9 @@ lint: $(DEV) ## Check style, types and imports
 up: servers ## Run the real split with two edges: by Compose, or as local processes
 	@exec $(BIN)/python -m scripts.up $(ARGS)
 
+chaos: export TIMEPOINT_TEST_SERVERS = binaries
 chaos: servers ## Break each part of the split under load, and print what held
-	$(BIN)/python -m tests.chaos $(ARGS)
+	$(BIN)/pytest -m '' --quiet --timeout 600 tests/chaos $(ARGS)
 
 smoke: $(APP) ## Check the deployment at URL from outside, at no cost in credits
 	@$(BIN)/timepoint smoke $(URL)

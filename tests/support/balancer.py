@@ -1,12 +1,14 @@
 """A round-robin HTTP load balancer that treats its backends as an ingress does."""
 
+import asyncio
 import itertools
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import aiohttp
 from aiohttp import web
 
 from tests.support.servers import free_port
+from timepoint_runtime.tasks import every
 
 HOP_BY_HOP = {"connection", "keep-alive", "transfer-encoding", "x-forwarded-for"}
 
@@ -17,14 +19,22 @@ def _passed_on(headers):
 
 @asynccontextmanager
 async def balanced(backends, port=None):
-    """Yields its URL. It tries the next backend only if one refuses the connection, so no request runs twice."""
-    turns = itertools.count()
+    """Yields its URL. Ready backends come first. Only a refused connection moves on, so no request runs twice."""
+    turns, unready = itertools.count(), set()
+
+    async def probe():
+        for backend in backends:
+            is_ready = False
+            with suppress(aiohttp.ClientError, TimeoutError):
+                async with asyncio.timeout(2), session.get(f"{backend}/readyz") as reply:
+                    is_ready = reply.status != 503
+            (unready.discard if is_ready else unready.add)(backend)
 
     async def forward(request):
-        body, turn = await request.read(), next(turns)
+        body, first = await request.read(), next(turns) % max(len(backends), 1)
         headers = [*_passed_on(request.headers), ("X-Forwarded-For", request.remote)]
-        for offset in range(len(backends)):
-            url = backends[(turn + offset) % len(backends)] + request.raw_path
+        for backend in sorted(backends[first:] + backends[:first], key=unready.__contains__):
+            url = backend + request.raw_path
             try:
                 reply = await session.request(request.method, url, headers=headers, data=body, allow_redirects=False)
             except aiohttp.ClientConnectorError:
@@ -50,6 +60,7 @@ async def balanced(backends, port=None):
         await runner.setup()
         try:
             await web.TCPSite(runner, "127.0.0.1", port).start()
-            yield f"http://127.0.0.1:{port}"
+            async with every(0.25, probe):
+                yield f"http://127.0.0.1:{port}"
         finally:
             await runner.cleanup()

@@ -24,7 +24,7 @@ class Split:
 
 
 @asynccontextmanager
-async def local_split(settings, *, replicas=1, port=None):
+async def local_split(settings, *, port=None):
     async with AsyncExitStack() as stack:
         port, edges = port or free_port(), []
         url = await stack.enter_async_context(balanced(edges, port))
@@ -36,7 +36,7 @@ async def local_split(settings, *, replicas=1, port=None):
             "MCP_SIGNING_SECRET": secrets.token_hex(32),
         }
         behind_proxy = {"TIMEPOINT_PUBLIC_URL": url, "TIMEPOINT_TRUSTED_PROXIES": "127.0.0.1"}
-        names = ["edge", "edge", *list(Service) * replicas]
+        names = ["edge", "edge", *Service]
         started = await stack.enter_async_context(deployment(behind_proxy | settings | connections, *names))
         processes = {}
         for name, process in zip(names, started, strict=True):
