@@ -64,6 +64,9 @@ async def test_the_answer_is_a_sentence_that_can_be_passed_on(call, question, sa
         "I leave London at 3pm and it takes 11 hours, when do I land in Tokyo?",
         "a 20 hour meeting for Oslo and Rome",
         "time in Oslo in 2019",
+        "When did Rome conquer Athens?",
+        "What happened in 1530 in Paris?",
+        "how many hours is the flight from Oslo to Rome",
         "asdf qwerty",
     ],
 )

@@ -39,7 +39,7 @@ CLOCKS = (
     Clock("Venezuela Time", "America/Caracas", "VET"),
     Clock("British Time", "Europe/London", "BST"),
     Clock("Western European Time", "Europe/Lisbon", "WET WEST", spans_countries=True),
-    Clock("Central European Time", "Europe/Berlin", "CET CEST MET MEZ MESZ", spans_countries=True),
+    Clock("Central European Time", "Europe/Berlin", "CET CEST MET MEZ MESZ", ("central europe",), spans_countries=True),
     Clock("Eastern European Time", "Europe/Athens", "EET EEST", spans_countries=True),
     Clock("Moscow Time", "Europe/Moscow", "MSK"),
     Clock("Turkey Time", "Europe/Istanbul", "TRT"),

@@ -43,6 +43,7 @@ _AWAKE = _any_of(
     r"up (?:yet|now|right now)",
     r"too (?:late|early); middle of the night; at work; (?:still|be|@) working; in the office; at their desks?",
     r"is it (?:\w+ )?(?:night|day ?time|night ?time|bedtime|(?:business|office|working|work) hours)",
+    r"@(?: \w+)? online; offices?(?: \w+)? (?:open|closed); work(?:ing)? ?day (?:started|begun|ended|over); pick up",
 )
 _CONTACT = "(?:call|ring|phone|text|ping|message|reach|contact|bother)"
 _CALL_NOW = _any_of(
@@ -55,28 +56,31 @@ _DST = _any_of(
     r"clocks?(?: \S+){0,4} (?:chang\w+|go(?:es|ing|ne)?|went|mov\w+|shift\w*|switch\w*|turn\w*|back|forward)",
     r"(?:chang|mov|shift|switch|turn|set|put|adjust)\w*(?: \w+){0,2} clocks?; time (?:changes?|shifts?); transitions?",
     r"when\b.*\b(?:lose|gain); when\b.*\b(?:switch|chang)\w*; when (?:does|did|will) @ (?:start|begin|end)",
+    r"all year; year[- ]round; seasonal\w*",
 )
 _SUITS = _any_of(
     r"works?(?= for| in| with| across| well|\W*$); ok; okay; good; suits?; suitable; reasonable; fine; convenient",
     r"acceptable; decent; fair; bad; doable; feasible; alright; sensible; check; make it; how about; propos\w+",
     r"(?:business|working|work|office) hours; workable; civili[sz]ed; sane; can (?:we|everyone)\b.*\b(?:meet|do|join)",
+    r"thoughts on; can @ (?:make|do|join|attend); hate; mind; painful; manageable; realistic; feasibility",
 )
 _OVERLAP = _any_of(
-    r"overlap\w*; (?:business|working|work|office|shared|common|mutual) (?:hours?|days?); workdays?; in common",
+    r"overlap\w*; (?:business|working|work|office|shared|common|mutual)[- ](?:hours?|days?); workdays?; in common",
     r"(?:both|all)\b.*\b(?:at work|working|online|in the office|at their desks); hours .*share",
     r"(?:at work|working|online|in the office)\b.*\bsame time; (?:shared|common) (?:time|window); line up",
+    r"intersect\w*; cross ?over; coincide; hours .*together",
 )
 _MEETING = _any_of(
     r"meet\w*; schedul\w+; calls?; sync\w*; stand-?up; slots?; catch[- ]?up; chat; interview; webinar; zoom; talk",
     r"conference; demo; all[- ]hands; get together; (?:works?|suits?)(?: best| well)? for; suits?; 1[:-]1; book",
     r"(?:best|good|ideal|fair\w*|optimal|suitable|convenient|reasonable|decent)(?: \w+)? (?:times?|hour|window)",
-    r"(?:find|pick|suggest|need|propose|recommend)(?: \w+){0,2} times?(?! ?zone| in\b); retro; kick-?off; huddle",
-    r"(?:both|all|everyone)\b.*\b(?:awake|free|available)",
+    r"(?:find|pick|suggest|need|propose|recommend)(?: (?!the)\w+){0,2} times?(?! ?zone| in\b)",
+    r"(?:both|all|everyone)\b.*\b(?:awake|free|available); retro; kick-?off; huddle",
 )
 _DIFFERENCE = _any_of(
     r"differen\w+; diff; ahead; behind; apart; gap; vs; versus; compar\w+; same (?:time|zone|timezone)",
     r"how many (?:hours|time ?zones); (?:earlier|later) (?:than|in); offset (?:between|from); hours between",
-    r"separate\w*; relative to; hours off",
+    r"separate\w*; relative to; hours off; leads?; lag\w*; minus; trails?; delta",
 )
 _ZONE_LETTERS = _any_of(r"abbreviat\w+; abbr; acronym; (?:on|using) @ or @")
 _ZONE = _any_of(r"time ?-?zones?; zones?; iana; tz; tzid; olson; offset; zoneinfo; tzdata")
@@ -91,11 +95,16 @@ _TIME_NOW = _any_of(
     r"time (?:will|would) it be; time was it; how late (?:is it|it is); got the time; clocks? (?:says?|shows?|reads?)",
 )
 _TIME_TALK = _any_of("times?; clocks?; date; day; now; hour; horas?; heure; ore; spät; uhr; morning; evening; %")
-_AN_EVENT = _any_of(r"time (?:does|do|did|should)(?! you| they have); time is (?:the|my|our|lunch); lunch time")
+_ARRANGING = _any_of(r"when(?! did| was| were); arrange; plan; set up; organi[sz]e; least \w+ time")
+_HAS_IT_STRUCK = r"^(?:is|has) it (?:(?:past|after|before|gone|already|still|nearly) )*#(?: yet)? in @(?: \w+){0,2}\W*$"
+_AN_EVENT = _any_of(
+    r"time (?:does|do|did|should)(?! you| they have); time is (?!it\b|@|now\b)\w+",
+    r"time of (?!day)\w+; who; why; many times",
+)
 _OTHER_MATTERS = _any_of(
     r"weather; temperature; forecast; sun ?(?:rise|set)s?; dawn; dusk; dark; prayers?; population; distance; miles",
     r"flights?; fly\w*; driv\w+; trains?; travel\w*; visit; opens?; opening; clos(?:e|es|ing); holidays?; currency",
-    r"capital; how long; until; restaurants?; hotels?; km; of year",
+    r"capital; how long; until; restaurants?; hotels?; km; of year; eat; buy; prices?; cost; tides?",
 )
 _UNREAD_DATES = _any_of(r"\S*\d\S*; (?:first|second|third|fourth|before|after|black|cyber) %", *UNREAD_DATES.split())
 _HARMLESS_FIGURES = _any_of(r"1[:-]1; q[1-4]; \d+ (?:people|cities|teams|offices|places|options|slots|of us); 9-5")
@@ -118,6 +127,8 @@ def intent_of(sentence: Sentence) -> Intent:
 
 
 def _with_a_clock(sentence: Sentence) -> Intent:
+    if sentence.has(_HAS_IT_STRUCK):
+        return Intent.CURRENT_TIME
     weekly = sentence.repeats_on or (sentence.days and sentence.has(_any_of("weekly; recurring; (?:every|each) week")))
     if weekly:
         return Intent.RECURRING
@@ -131,13 +142,15 @@ def _without_a_clock(sentence: Sentence) -> Intent | None:
     places = sentence.places
     several = len(places) + len(sentence.me) > 1
     when = sentence.has(r"\b(?:when|best|what time|what hours)\b")
-    if sentence.has(_OTHER_MATTERS) and not any(map(sentence.has, (_TIME_NOW, _DST, _DIFFERENCE, r"\bmeet|zone"))):
+    if sentence.has(_OTHER_MATTERS) and not any(
+        map(sentence.has, (_TIME_NOW, _DST, r"\bmeet|zone|office|time diff|ahead|behind"))
+    ):
         return None
     rules = (
         (Intent.DST, sentence.has(_DST) and not (several and sentence.has(f"{_DIFFERENCE}|{_OVERLAP}|meet"))),
         (Intent.ABBREVIATION, _asks_about_letters(sentence)),
         (Intent.OVERLAP, sentence.has(r"\boverlap") and not sentence.has(r"\bbest\b.*\bmeet")),
-        (Intent.AWAKE, (sentence.has(_AWAKE) or sentence.has(_CALL_NOW)) and not when),
+        (Intent.AWAKE, sentence.has(f"{_AWAKE}|{_CALL_NOW}") and not when),
         (Intent.OVERLAP, sentence.has(_OVERLAP) and not sentence.has(r"\b(?:meet|call|schedul|slot)")),
         (Intent.MEETING, sentence.has(_MEETING) and not sentence.has(f"{_TIME_NOW}|{_DIFFERENCE}|what time ?zone")),
         (Intent.DIFFERENCE, sentence.has(_DIFFERENCE) or sentence.has(r"^(?:convert )?@(?: time)? to @(?: time)?\W*$")),
@@ -146,8 +159,24 @@ def _without_a_clock(sentence: Sentence) -> Intent | None:
         (Intent.MEETING, several and (sentence.length is not None or sentence.has(r"\bwhen (?:can|could|should)\b"))),
         (Intent.CURRENT_TIME, sentence.has(_TIME_NOW) or (_is_plain(sentence) and sentence.has(_TIME_TALK))),
         (Intent.LOCATION, len(places) == 1 and sentence.has(_LOCATION)),
-        (Intent.DIFFERENCE, several and any(is_abbreviation(place.name) for place in places) and _is_plain(sentence)),
-        (Intent.CURRENT_TIME, bool(places) and not sentence.has(r"\b(?!(?:and|in|what|how|about|please)\b)\w")),
+    )
+    return next((intent for intent, applies in rules if applies), None) or _by_shape(sentence)
+
+
+def _by_shape(sentence: Sentence) -> Intent | None:
+    """With no telling phrase, the number and kind of the places may still leave one likely reading."""
+    zones = [bool(zones_named(place.name)) for place in sentence.places]
+    if zones == [True] and is_abbreviation(sentence.places[0].name):
+        return Intent.ABBREVIATION
+    if not zones or sentence.has(_AN_EVENT):
+        return None
+    several = len(zones) > 1
+    rules = (
+        (Intent.ZONE, several and not zones[0] and all(zones[1:]) and sentence.has(r"^(?:is|does|are)\b")),
+        (Intent.MEETING, several and sentence.has(_ARRANGING)),
+        (Intent.DIFFERENCE, several and (sentence.has(r"\bhours\b") or (any(zones) and _is_plain(sentence)))),
+        (Intent.CURRENT_TIME, sentence.has(_any_of("times?; clocks?; how (?:early|late)"))),
+        (Intent.CURRENT_TIME, not sentence.has(r"\b(?!(?:and|in|what|how|about|please)\b)\w")),
     )
     return next((intent for intent, applies in rules if applies), None)
 

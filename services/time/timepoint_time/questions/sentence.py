@@ -127,10 +127,11 @@ def _is_a_clock_time(match: re.Match[str], text: str) -> bool:
         return True
     before, after = text[: match.start()].lower(), text[match.end() :]
     before_a_part_of_day = PART_OF_DAY.match(DAY.sub("", after, count=1).lstrip()) or after.startswith(" tonight")
-    if re.search(r"\b(?:at|it'?s|it is) $", before) or _RANGE_START.match(after) or before_a_part_of_day:
+    if re.search(r"\b(?:at|it'?s|it is|hits|strikes) $", before) or _RANGE_START.match(after) or before_a_part_of_day:
         return True
     before_a_zone = re.match(r" (?:[A-Z]{1,3}T|UTC|utc|gmt|[ecmp][sd]t)\b|Z\b", after)
-    four_figures = len(match[0]) == 4 and match[0].isdigit() and not _YEAR.fullmatch(match[0])
+    a_year = _YEAR.fullmatch(match[0]) or re.search(r"\b(?:in|of|since|year) $", before) or not re.search(r"\w", after)
+    four_figures = len(match[0]) == 4 and match[0].isdigit() and not a_year
     return bool(match[0].isdigit() and before_a_zone) or four_figures
 
 

@@ -90,7 +90,11 @@ def spot_places(text: str) -> list[Spot]:
         if spot := _long_name(text, following) or _one_word(text, following, in_a_list):
             spots.append(spot)
     sure = sum(spot.doubt == SURE for spot in spots)
-    heads_of_lists = [one for one, other in pairwise(spots) if _LIST_JOINT.fullmatch(text[one.end : other.start])]
+    heads_of_lists = [
+        one
+        for one, other in pairwise(spots)
+        if (joint := text[one.end : other.start].strip()) and _LIST_JOINT.fullmatch(joint)
+    ]
     return [spot for spot in spots if spot.doubt == SURE or spot.doubt + sure <= FAINT or spot in heads_of_lists]
 
 
