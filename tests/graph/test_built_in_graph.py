@@ -36,6 +36,13 @@ async def test_an_empty_search_offers_near_matches(history, arguments):
     assert WRECK.name in names(found["near_matches"])
 
 
+@pytest.mark.parametrize(
+    "query", ["99999 BC", "before 99999 BC", "storm after AD 99999", "x" * 500, "qzj " * 120, "北京"]
+)
+async def test_the_oddest_query_gets_an_answer(history, query):
+    assert (await history.call("search_moments", query=query, year_to=1000))["items"] == []
+
+
 async def test_a_draft_teaches_spelling_only_to_its_owner(history):
     ada, bob = [await history.call("search_moments", key_of(user), query="Quilon") for user in ("ada", "bob")]
 

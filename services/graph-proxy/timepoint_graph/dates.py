@@ -135,7 +135,7 @@ def year_name(year: int) -> str:
 
 def years_after(year: int, years: int) -> int:
     later = _astronomical(year) + years
-    return later if later > 0 else later - 1
+    return min(later, MAX_YEAR) if later > 0 else max(later - 1, -MAX_YEAR)
 
 
 def _astronomical(year: int) -> int:

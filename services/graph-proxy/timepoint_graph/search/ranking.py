@@ -11,6 +11,7 @@ from timepoint_graph.search.query import Query, Term
 from timepoint_graph.search.words import stem
 
 _WELL_LINKED = 15
+_LONGEST_TITLE = 6  # Stems.
 DATE_WEIGHT = 5.0
 _ENOUGH, _ENOUGH_OF_MANY_WORDS = 0.4, 0.3  # Shares of the query.
 _VOUCHABLE = 0.15
@@ -134,4 +135,7 @@ def _name_fit(query: Query, name: frozenset[str]) -> float:
         said |= found
     if not query.terms:
         return float(said == name)
-    return weight_in_name / sum(term.weight for term in query.terms) * len(said) / len(name)
+    share_of_name = len(said) / len(name)
+    if len(name) > _LONGEST_TITLE:
+        share_of_name **= 2  # Half of a sentence does not name it.
+    return weight_in_name / sum(term.weight for term in query.terms) * share_of_name

@@ -1,4 +1,7 @@
-"""Turns text into words, the same way for a moment and for a query, so that their spellings meet."""
+"""Turns text into words, the same way for a moment and for a query, so that their spellings meet.
+
+The index stores what this gives, so a change here needs a migration that indexes every moment again.
+"""
 
 import re
 from functools import lru_cache
