@@ -36,9 +36,17 @@ class Clockchain:
     """An ASGI app. Set `outage` to a status, queue statuses in `faults`, or clear `answering` to hold requests."""
 
     def __init__(self, *, hosted=False, writer_token=None, limits=None):
-        self.graph = Graph()
         self.hosted = hosted
         self.writer_token = writer_token or (WRITER_TOKEN if hosted else None)
+        self.reset(limits)
+        self._app = FastAPI(openapi_url=None)
+        self._app.get("/health")(self._health)
+        self._app.include_router(_open_reads(self), prefix="/api/v1")
+        for routes in (_keyed_reads, _writes, *([_walks] if hosted else [])):
+            self._app.include_router(routes(self), prefix="/api/v1", dependencies=[Depends(_keyed)])
+
+    def reset(self, limits=None):
+        self.graph = Graph()
         self.limits = limits or {}  # Calls allowed per URL path, by the route's first word, until `calls` is cleared.
         self.calls = Counter()
         self.requests = deque(maxlen=10_000)
@@ -47,11 +55,6 @@ class Clockchain:
         self.answering = asyncio.Event()
         self.answering.set()
         self.today = None
-        self._app = FastAPI(openapi_url=None)
-        self._app.get("/health")(self._health)
-        self._app.include_router(_open_reads(self), prefix="/api/v1")
-        for routes in (_keyed_reads, _writes, *([_walks] if hosted else [])):
-            self._app.include_router(routes(self), prefix="/api/v1", dependencies=[Depends(_keyed)])
 
     def environment(self, url):
         token = {"CLOCKCHAIN_WRITER_TOKEN": self.writer_token} if self.writer_token else {}

@@ -25,6 +25,9 @@ from timepoint_graph.graph import Listing, Matches, Selection, View
 from timepoint_graph.moments import Moment, Viewer
 from timepoint_graph.search.query import Query
 
+_SEGMENTS = 8
+_MOST_NAMED = 50
+
 
 @dataclass(frozen=True)
 class ClockchainGraph(Walker):
@@ -74,9 +77,7 @@ class ClockchainGraph(Walker):
             searcher = await self._searcher(selection, viewer)
             moments, is_whole = await searcher.about(topic), searcher.saw_all
         else:
-            drafts = [
-                draft for draft in within(selection, (await self.shelf.drafts(viewer)).moments) if draft.date.year
-            ]
+            drafts = [draft for draft in within(selection, await self.shelf.drafts(viewer)) if draft.date.year]
             if selection.period == years and not (selection.place or best_known_first):
                 return await page_of_years(self.remote, selection, drafts)
             found = await scan(self.remote, years)
@@ -93,7 +94,7 @@ class ClockchainGraph(Walker):
         if public is None:
             found = await scan(self.remote, ALL_TIME)
             public, is_whole = [*found.moments.values()], found.is_whole
-        moments = [*public, *(await self.shelf.drafts(viewer)).moments]
+        moments = [*public, *await self.shelf.drafts(viewer)]
         that_day = [moment for moment in moments if (moment.date.month, moment.date.day) == (month, day)]
         return _page(in_date_order(that_day), selection, is_whole)
 
@@ -108,11 +109,15 @@ class ClockchainGraph(Walker):
 
     async def browse(self, prefix: str, selection: Selection, viewer: Viewer) -> Sequence[Branch]:
         start = prefix.rstrip("/") + "/"
-        drafts = [draft for draft in (await self.shelf.drafts(viewer)).moments if draft.path.startswith(start)]
+        drafts = [draft for draft in await self.shelf.drafts(viewer) if draft.path.startswith(start)]
         counts = Counter(await self.remote.branches(prefix))
         counts.update(draft.path.removeprefix(start).partition("/")[0] for draft in drafts)
         shown = sorted(counts, key=date_order)[selection.offset :][: selection.limit]
-        return branches(prefix, [(draft.path, draft.name) for draft in drafts], {name: counts[name] for name in shown})
+        # Its browsing gives no names, so the moments at the end of a full path are read.
+        leaves = [start + segment for segment in shown[:_MOST_NAMED] if start.count("/") == _SEGMENTS]
+        named = await ClockchainView(self.remote, self.shelf, None).moments(leaves)
+        names = [(moment.path, moment.name) for moment in (*drafts, *named.values())]
+        return branches(prefix, names, {segment: counts[segment] for segment in shown})
 
     async def random(self) -> Moment | None:
         """Its own route skips layer 0, and fails when it picks a moment with no year."""
@@ -139,9 +144,9 @@ class ClockchainGraph(Walker):
         return kind(self.remote, self.shelf, viewer, is_paged=True)
 
     async def _searcher(self, selection: Selection, viewer: Viewer) -> Searcher:
-        drafts = await self.shelf.drafts(viewer)
+        drafts = {draft.id: draft for draft in await self.shelf.drafts(viewer)}
         view = ClockchainView(self.remote, self.shelf, viewer, own_links=[])
-        return Searcher(self.remote, view, selection, {draft.id: draft for draft in drafts.moments}, drafts.counted_all)
+        return Searcher(self.remote, view, selection, drafts)
 
 
 def _page(moments: Sequence[Moment], selection: Selection, is_whole: bool) -> Listing:

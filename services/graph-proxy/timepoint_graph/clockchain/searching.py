@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 from timepoint_graph.clockchain.errors import PASSING
 from timepoint_graph.clockchain.listing import scan
@@ -15,7 +15,7 @@ from timepoint_graph.dates import ALL_TIME, Period
 from timepoint_graph.graph import Matches, Selection
 from timepoint_graph.moments import Moment
 from timepoint_graph.search.profile import is_in, words_of
-from timepoint_graph.search.query import Query, Term
+from timepoint_graph.search.query import Query
 from timepoint_graph.search.ranking import Ranked, is_complete, rank, worth_listing
 from timepoint_graph.search.spelling import informed
 from timepoint_graph.search.words import stem, words
@@ -34,7 +34,7 @@ class Searcher:
     view: ClockchainView
     selection: Selection
     candidates: dict[str, Moment]  # At first, the viewer's drafts.
-    saw_all: bool = True
+    saw_all: bool = True  # Of Clockchain's matches.
     _undated: set[str] = field(default_factory=set)  # Known only as a hit.
     _hits: dict[str, int] = field(default_factory=dict)
 
@@ -53,22 +53,30 @@ class Searcher:
         return [moment for moment in self._allowed() if is_complete(topic, moment)]
 
     async def _gather(self, query: Query) -> Query:
-        terms = sorted(query.terms, key=lambda term: -len(term.word))[:_MOST_WORDS]
-        spellings = {term: _spellings(term, query.text) for term in terms}
-        await self._ask([_literal(query.text), *(pattern for term in terms for pattern in spellings[term])])
-        hits = {term: max(self._hits[pattern] for pattern in spellings[term]) for term in terms}
-        await self._ask(pattern for term in terms if not hits[term] for pattern in _loosely(term.word))
-        await self._ask(_root(term.corrected) for term in self._informed(query).terms if term.corrected)
-        is_narrow = any(0 < count < SEARCH_CAP for count in hits.values())
+        hits = await self._ask_for_words(query)
+        # A rare word's few hits hold every whole match, unless the word is a place, where /search does not look.
+        is_narrow = any(
+            0 < self._hits[pattern] < SEARCH_CAP and not any(is_in(moment, word) for moment in self.candidates.values())
+            for word, pattern in hits.items()
+        )
         if not is_narrow:
-            roots = [_root(term.word) for term in query.terms if hits.get(term)]
-            await self._ask(f"{one}%{other}" for pair in pairwise(roots) for one, other in (pair, pair[::-1]))
+            found = [hits[term.word] for term in query.terms if self._hits.get(hits.get(term.word, ""))]
+            await self._ask(f"{one}%{other}" for pair in pairwise(found) for one, other in (pair, pair[::-1]))
         spelt = self._informed(query)
         if not (is_narrow and any(is_complete(spelt, moment) for moment in self.candidates.values())):
-            # The list also shows places and dates, which /search cannot match.
-            common = [max(spellings[term], key=self._hits.__getitem__) for term in terms if hits[term] >= SEARCH_CAP]
-            await self._list(query, None if is_narrow else next(iter(common), None), is_narrow)
+            common = (pattern for pattern in hits.values() if self._hits[pattern] >= SEARCH_CAP)
+            await self._list(query, None if is_narrow else next(common, None), is_narrow)
         return self._informed(query)
+
+    async def _ask_for_words(self, query: Query) -> dict[str, str]:
+        """The longest words, each with the spelling that had the most hits."""
+        terms = sorted(query.terms, key=lambda term: -len(term.word))[:_MOST_WORDS]
+        spellings = {term.word: _spellings(term.word, query.text) for term in terms}
+        await self._ask([_literal(query.text), *chain(*spellings.values())])
+        best = {word: max(patterns, key=self._hits.__getitem__) for word, patterns in spellings.items()}
+        await self._ask(chain(*(_loosely(word) for word, pattern in best.items() if not self._hits[pattern])))
+        await self._ask(_root(term.corrected) for term in self._informed(query).terms if term.corrected)
+        return best
 
     async def _ask(self, patterns: Iterable[str]) -> None:
         new = [pattern for pattern in dict.fromkeys(patterns) if pattern not in self._hits]
@@ -134,10 +142,10 @@ def within(selection: Selection, moments: Iterable[Moment]) -> list[Moment]:
     ]
 
 
-def _spellings(term: Term, text: str) -> Sequence[str]:
+def _spellings(word: str, text: str) -> Sequence[str]:
     """Our words have lost their accents and their script, so what was typed is asked for too."""
-    root = _root(term.word)
-    typed = (token for token in re.findall(r"[^\W_]+", text.lower()) if root not in token and term.word in words(token))
+    root = _root(word)
+    typed = (token for token in re.findall(r"[^\W_]+", text.lower()) if root not in token and word in words(token))
     return [root, *islice(typed, 1)]
 
 

@@ -14,7 +14,7 @@ from timepoint_graph.graph import Listing
 from timepoint_graph.moments import Link, Moment, Viewer
 from timepoint_graph.tables import handles, moments
 
-MOST_READ = 2000
+_MOST_READ = 2000
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,9 @@ class Shelf:
         """By path or id."""
         return moments_from(await self.store.rows(_named(names, own_audience(owner)))) if owner and names else []
 
-    async def drafts(self, owner: Viewer) -> Listing:
+    async def drafts(self, owner: Viewer) -> list[Moment]:
         """The newest."""
-        if owner is None:
-            return Listing([], 0)
-        found = moments_from(await self.store.rows(_owned(owner, "private").limit(MOST_READ)))
-        return Listing(found, len(found), counted_all=len(found) < MOST_READ)
+        return moments_from(await self.store.rows(_owned(owner, "private").limit(_MOST_READ))) if owner else []
 
     async def page(self, owner: str, visibility: Visibility | None, limit: int, offset: int) -> Listing:
         owned = _owned(owner, visibility)
