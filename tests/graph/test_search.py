@@ -85,3 +85,23 @@ async def test_highlights_span_a_crowded_period(history):
 
     assert {"First World War", "Treaty of Versailles"} <= set(names(found["items"]))
     assert [item["year"] for item in found["items"]] == sorted(item["year"] for item in found["items"])
+
+
+async def test_one_call_shows_the_rest_of_a_crowded_period_too(history):
+    found = await history.call("get_timeline", period="1910s")
+
+    assert (len(found["items"]), found["next_offset"]) == (100, 100)
+    assert "Treaty of Versailles" in names(found["later_highlights"])
+
+
+async def test_a_date_in_the_query_keeps_other_times_out(history):
+    found = await history.call("search_moments", query="What happened in Rome in 44 BC?")
+
+    assert {item["year"] for item in found["items"]} == {-44}
+
+
+async def test_a_path_that_stops_at_a_date_offers_that_days_moments(history):
+    with pytest.raises(NotFound) as refusal:
+        await history.call("get_moment", path="/1914/june/28")
+
+    assert "Assassination of Archduke Franz Ferdinand" in names(refusal.value.details["candidates"])

@@ -90,7 +90,7 @@ async def test_an_agent_walks_from_sarajevo_to_versailles(history):
 
     assert "First World War" in names(onward["nodes"])
     assert (chain["found"], chain["nodes"][-1]["date"]) == (True, "28 June 1919")
-    assert chain["web_url"] == f"https://app.example/explore{chain['from']}?to={chain['to']}"
+    assert chain["web_url"] == f"https://app.example/explore{chain['from']}?to={chain['to']}&direction=future"
 
 
 @pytest.mark.parametrize(

@@ -97,6 +97,9 @@ class Timeline(CountedPage):
     around: Omitted[Mention] = None
     resolved: Omitted[list[Resolution]] = None
     items: list[TimelineEntry]
+    later_highlights: Omitted[list[TimelineEntry]] = Field(
+        None, description="The best-known moments of the rest of the period, when it has more than fit on a page."
+    )
 
 
 GET_TIMELINE = Tool(

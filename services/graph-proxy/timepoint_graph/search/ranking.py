@@ -10,6 +10,7 @@ from timepoint_graph.search.profile import Profile, profile_of
 from timepoint_graph.search.query import Query, Term
 from timepoint_graph.search.words import stem
 
+_ALIAS = 0.8  # Part of another name says less than part of its own.
 _WELL_LINKED = 15
 _LONGEST_TITLE = 6  # Stems.
 DATE_WEIGHT = 5.0
@@ -48,8 +49,14 @@ def worth_listing(query: Query, partial: Sequence[Ranked], best_complete: Ranked
     if best_complete is None:
         return [ranked for ranked in fitting if ranked.score >= _WITHIN_REACH * fitting[0].score]
     # The famous event often lacks a word that some passing mention of it has.
-    handicap = _WITHIN_REACH_IF_FAMOUS if best_complete.name_fit < _NAMED else 1
-    return [each for each in fitting if each.score > best_complete.score * (handicap if each.moment.is_starter else 1)]
+    is_passing = not best_complete.moment.is_starter and best_complete.name_fit < _NAMED
+    bar_if_famous = best_complete.score * (_WITHIN_REACH_IF_FAMOUS if is_passing else 1)
+    return [
+        each
+        for each in fitting
+        if each.score
+        > (bar_if_famous if each.moment.is_starter and query.when not in each.unmatched else best_complete.score)
+    ]
 
 
 def _is_a_mention(ranked: Ranked) -> bool:
@@ -79,7 +86,8 @@ def score(query: Query, moment: Moment) -> Ranked:
     whole = sum(weight for _, weight, _, _ in parts) or 1
     coverage = sum(weight * found for _, weight, found, _ in parts) / whole
     strength = sum(weight * found * how for _, weight, found, how in parts) / whole / (coverage or 1)
-    name_fit = max((_name_fit(query, name) for name in profile.names), default=0)
+    own, *others = [_name_fit(query, name) for name in profile.names] or [0]
+    name_fit = max([own, *(fit if fit == 1 else fit * _ALIAS for fit in others)])
     fit = coverage**1.5 * (0.45 * strength + 0.25 * name_fit + 0.3 * prominence(moment))
     return Ranked(moment, fit, coverage, name_fit, tuple(part for part, _, found, _ in parts if found < 0.75))
 

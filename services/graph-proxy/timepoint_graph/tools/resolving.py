@@ -18,7 +18,7 @@ _CONSIDERED = 10
 _OFFERED = 5
 _WHOLLY = 0.99
 _CLEAR_LEAD = 0.1
-_LOOKS_LIKE_A_PATH = re.compile(r"/|-?\d+/[a-z-]|.*/.*/", re.IGNORECASE)
+_LOOKS_LIKE_A_PATH = re.compile(r"/(?![\w -]+$)|-?\d+/[a-z-]|.*/.*/", re.IGNORECASE)
 _NEAR_MISS = re.compile(r"/(?P<year>-?[1-9]\d{0,4})(?P<middle>(?:/[\w -]*)*)/(?P<slug>[\w -]+)")
 
 
@@ -42,17 +42,24 @@ async def resolve(graph: Graph, asked: str, viewer: Viewer) -> Resolved:
     moment = moment or await graph.moment(path, viewer) or await _nearly(graph, path, viewer)
     if moment is None:
         is_path = _LOOKS_LIKE_A_PATH.match(asked)
-        words = path.rpartition("/")[2].replace("-", " ") if is_path else asked
-        found = await graph.search(read_query(words), Selection(limit=_CONSIDERED), viewer)
+        found = await graph.search(read_query(_gist(path) if is_path else asked), Selection(limit=_CONSIDERED), viewer)
         if is_path or not (moment := _clear_winner(found.ranked)):
             raise MomentNotFound(asked, [ranked.moment for ranked in found.ranked] or found.near)
     notice = Resolution(asked=asked, path=moment.path, name=mention(moment)["name"])
     return Resolved(moment, [] if moment.path == path else [notice])
 
 
+def _gist(path: str) -> str:
+    """Its last segment, or its date if it stops at that."""
+    segments = path.split("/")[1:]
+    is_a_date = len(segments) <= 3 and (segments[-1].isdecimal() or segments[-1].title() in MONTHS)
+    return " ".join(reversed(segments)) if is_a_date else segments[-1].replace("-", " ")
+
+
 async def _nearly(graph: Graph, path: str, viewer: Viewer) -> Moment | None:
     """The moment of a path whose year and last segment are right, but for a missing minus sign."""
-    if not (parts := _NEAR_MISS.fullmatch(path.lower())):
+    parts = _NEAR_MISS.fullmatch(path.lower())
+    if not parts or parts["slug"].isdecimal():
         return None
     year, query = int(parts["year"]), read_query(parts["slug"].replace("-", " "))
     for meant in dict.fromkeys((year, -abs(year))):

@@ -24,11 +24,12 @@ from timepoint_graph.graph import Graph, Listing, Selection
 from timepoint_graph.moments import Moment, Viewer
 from timepoint_graph.search.query import Query, read_query
 from timepoint_graph.search.ranking import prominence
-from timepoint_graph.tools.presenting import counted_page, fitted, mention, summaries
+from timepoint_graph.tools.presenting import counted_page, credits, fitted, mention, summaries
 from timepoint_graph.tools.resolving import resolve
 from timepoint_graph.typed_dates import read_date, read_day_of_year
 
 _DAY_CHARACTERS = 7200
+_LATER_HIGHLIGHTS = 40
 _ELSEWHERE_KM = 500
 _YEARS_AROUND = (0, 1, 5, 25, 100)
 _CONSIDERED_AROUND, _ENOUGH_AROUND, _SHOWN_AROUND = 100, 8, 25
@@ -52,20 +53,32 @@ class Timelines:
         else:
             period = selection.period
             found = await self.graph.timeline(topic, selection, caller.user_id, best_known_first=asked.highlights)
+        wants_it_all = not (centre or asked.highlights or asked.offset or "limit" in asked.model_fields_set)
+        later = await self._later_highlights(topic, selection, found, caller.user_id) if wants_it_all else []
 
         def page(count: int) -> Timeline:
             moments = _in_date_order(found.moments[:count])
-            is_only_the_start = count < found.total and not (asked.offset or asked.highlights or centre)
             return Timeline(
                 period=str(period),
                 around=Mention(**mention(centre)) if centre else None,
                 resolved=notice or None,
                 items=[_entry(moment, centre) for moment in moments],
-                note="These are the earliest. Set highlights for the whole period." if is_only_the_start else None,
-                **counted_page(moments, asked.offset, found.total, found.counted_all),
+                later_highlights=[_entry(moment, None) for moment in later] or None,
+                **counted_page(moments, asked.offset, found.total, found.counted_all)
+                | {"sources": credits(moments + later)},
             )
 
         return fitted(page, len(found.moments))
+
+    async def _later_highlights(
+        self, topic: Query | None, selection: Selection, shown: Listing, viewer: Viewer
+    ) -> list[Moment]:
+        """So that one call gives the shape of the whole period, however crowded it is."""
+        if not 0 < len(shown.moments) < shown.total:
+            return []
+        rest = replace(selection, period=Period(shown.moments[-1].date, selection.period.last), limit=_LATER_HIGHLIGHTS)
+        best = await self.graph.timeline(topic, rest, viewer, best_known_first=True)
+        return _in_date_order([moment for moment in best.moments if moment not in shown.moments])
 
     async def _around(
         self, centre: Moment, topic: Query | None, selection: Selection, viewer: Viewer

@@ -73,7 +73,8 @@ class Walking:
         walk = await self.graph.find_path(
             start, goal, Plan(depth=asked.max_hops, direction=asked.direction), caller.user_id
         )
-        wider = "Raise max_hops." if asked.direction is Direction.BOTH else "Raise max_hops, or set direction to both."
+        one_way = {} if asked.direction is Direction.BOTH else {"direction": asked.direction}
+        wider = "Raise max_hops, or set direction to both." if one_way else "Raise max_hops."
         return Chain(
             **_drawn(walk, asked),
             resolved=[*start_notice, *goal_notice] or None,
@@ -83,7 +84,7 @@ class Walking:
             hops=len(walk.links),
             truncated=walk.truncated,
             note=None if walk.moments else f"No chain of up to {asked.max_hops} links was found. {wider}",
-            web_url=self._page(start, to=goal.path),
+            web_url=self._page(start, to=goal.path, **one_way),
         )
 
     async def explore(self, caller: Caller, asked: ExploreQuery) -> Neighbourhood:
