@@ -165,7 +165,7 @@ class _MomentReport(_Report):
     generation_time_ms: int | None = None
     scene: Scene | None = None
     grounded_in: str | None = Field(None, description="The known moment whose date and place this one keeps.")
-    proposed_links: list[ProposedLink] = Field([], description="The model's suggestions. Only the owner sees them.")
+    proposed_links: list[ProposedLink] = Field([], description="The model's. They are private while the draft is.")
 
 
 class _ChatReport(_Report):

@@ -85,7 +85,9 @@ def _common(job: Job) -> dict[str, Any]:
 def _status(job: Job) -> JobStatus:
     if job.failure:
         return JobStatus.FAILED
-    return {State.ACCEPTED: JobStatus.QUEUED, State.SAVED: JobStatus.DONE}.get(job.state, JobStatus.RUNNING)
+    if job.is_worth_reporting:
+        return JobStatus.DONE
+    return JobStatus.QUEUED if job.state == State.ACCEPTED else JobStatus.RUNNING
 
 
 def _credits_spent(job: Job) -> int:
@@ -96,7 +98,7 @@ def _notes(job: Job) -> list[str]:
     notes = []
     if job.state == State.ACCEPTED and job.setbacks:
         notes.append("The credit service has not answered yet. Nothing is generated until it does.")
-    if job.state != State.SAVED:
+    if not job.is_worth_reporting:
         notes.append("Not done yet. Call get_generation with this job_id, which waits for it and is free.")
     elif job.must_publish:
         notes.append("Saved as your private draft. Publishing has not succeeded yet, and is retried at no cost.")

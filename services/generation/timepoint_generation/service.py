@@ -1,6 +1,5 @@
 """Wires the generation worker."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from datetime import timedelta
@@ -43,7 +42,7 @@ async def migrate(runtime: Runtime) -> None:
 async def start(runtime: Runtime) -> AsyncIterator[list[Route]]:
     settings = JobSettings.read(runtime.environment)
     store = JobStore(runtime.database, settings)
-    watch = Watch(store, asyncio.Event())
+    watch = Watch(store, runtime.stopping)
     chats = Chats(runtime.services, runtime.database)
     moments = Moments(runtime.services, runtime.settings.public_url)
     work: dict[JobKind, Work] = {JobKind.MOMENT: moments, JobKind.CHAT: chats}

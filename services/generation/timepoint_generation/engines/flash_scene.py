@@ -93,7 +93,7 @@ class FlashScene(Model):
             dialogue=[
                 Line(speaker=tidy(line.speaker, 100), text=text)
                 for line in (self.dialog or [])[:20]
-                if (text := tidy(line.text, 600))
+                if (text := tidy(line.text, 500))
             ],
-            sources=[tidy(citation, 400) for citation in citations[:10] if isinstance(citation, str)],
+            sources=[tidy(citation, 300) for citation in citations[:10] if isinstance(citation, str)],
         )

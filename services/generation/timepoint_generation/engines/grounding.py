@@ -1,6 +1,7 @@
 """What the graph already knows about a request, as its user sees the graph."""
 
 import asyncio
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -22,11 +23,16 @@ class Grounding:
     async def search(self, words: str) -> SearchResults:
         return await self.services.call(SEARCH_MOMENTS, SearchQuery(query=words, limit=4), self.user)
 
-    async def moment_meant(self, found: SearchResults) -> MomentRecord | None:
-        """The best hit, if the words say nothing that it lacks, and fit no other moment as well."""
-        if not found.items or found.interpreted_as.unmatched:
-            return None
-        return await self._read(found.query)
+    async def moment_meant(self, words: str) -> MomentRecord | None:
+        """The one that the words name, also if a remark follows: "Battle of Hastings, as an archer saw it"."""
+        if known := await self._read(words):
+            return known
+        name, *remark = re.split(r"[,:;(]| [-\u2013\u2014] ", words, maxsplit=1)
+        known = await self._read(name) if remark and name.strip() else None
+        if known is None or known.ended or _plain(name) not in map(_plain, [known.name, *known.aliases]):
+            return None  # After the name of a war or a person, the remark is what picks the moment.
+        years = {int(year) for year in re.findall(r"\b\d{3,4}\b", remark[0])}
+        return known if years <= {abs(known.year or 0)} else None
 
     async def neighbours(self, known: MomentRecord) -> list[MomentRecord]:
         return await self._read_all(edge.source if edge.target == known.path else edge.target for edge in known.edges)
@@ -53,3 +59,7 @@ class Grounding:
 
 def place_of(moment: MomentRecord) -> str:
     return ", ".join(filter(None, [moment.city, moment.region, moment.country]))
+
+
+def _plain(name: str) -> str:
+    return name.strip().casefold().removeprefix("the ")

@@ -51,8 +51,7 @@ class ModelEngine:
     async def render(self, owner: str, order: MomentOrder, render_id: str | None) -> Rendered:
         model = self.settings.model_for(order.preset)
         graph = Grounding(self.services, acting_as(owner))
-        found = await graph.search(order.query)
-        known = await graph.moment_meant(found)
+        found, known = await graph.search(order.query), await graph.moment_meant(order.query)
         facts = _Facts.of(known) if known else await self._place(model, order.query, found, graph)
         others = await (graph.neighbours(facts.known) if facts.known else graph.near(facts.date[0] or 1, found))
         script = await self.completions.ask(model, prompts.WRITE_IT, _brief(order.query, facts, others), prompts.Script)
@@ -82,7 +81,7 @@ class ModelEngine:
         if placing.verdict is not Verdict.HISTORICAL:
             raise NotHistorical(_REJECTIONS[placing.verdict])
         # The graph may know the moment by its usual name, though not in the user's words.
-        if placing.name and (known := await graph.moment_meant(await graph.search(placing.name))):
+        if placing.name and (known := await graph.moment_meant(placing.name)):
             return _Facts.of(known)
         date = (placing.year, placing.month, placing.day if placing.month else None)
         if not _may_precede(date, now().timetuple()[:3]):

@@ -1,0 +1,131 @@
+"""chat_with_character, on a model and on Flash alone."""
+
+import json
+
+import pytest
+
+from tests.generation.world import NO_WAITING, User, unique
+from tests.standins.model import NOT_JSON
+from tests.support.waiting import eventually
+from timepoint_generation.chat import MAX_TURNS
+
+IDES = "Assassination of Julius Caesar"
+
+
+async def test_a_figure_of_the_starter_graph_answers_for_one_credit_knowing_nothing_later(model_world):
+    ada = await model_world.user(credits=3)
+    moment = await ada.call("get_moment", path=IDES)
+
+    turn = await ada.says(moment["path"], "julius caesar", "Will you go to the Senate?")
+
+    assert (turn["character"], turn["reply"], turn["model"]) == ("Julius Caesar", "I could not say.", "stand-in")
+    assert (turn["generated"], turn["credits_spent"], turn["balance"]) == (True, 1, 2)
+    told = model_world.model.data_of_last("Reply")
+    assert (told["moment"]["date"], told["message"]) == ("15 March 44 BC", "Will you go to the Senate?")
+    is_told = {edge["edge_type"]: edge["name"] in json.dumps(told, ensure_ascii=False) for edge in moment["edges"]}
+    assert (is_told["caused_by"], is_told["causes"]) == (True, False)
+
+
+async def test_a_conversation_goes_on_in_another_process_and_only_for_its_user(model_world):
+    ada, bob = await model_world.user(), await model_world.user()
+    conversation = (await ada.says(IDES, "Caesar", "Beware."))["conversation_id"]
+
+    async with model_world.worker() as another:
+        turn = await User(another, ada.id).says(IDES, "Caesar", "I warned you.", conversation_id=conversation)
+
+    assert (turn["conversation_id"], turn["turns_left"]) == (conversation, MAX_TURNS - 2)
+    assert model_world.model.data_of_last("Reply")["conversation"] == [{"message": "Beware.", "reply": turn["reply"]}]
+    assert (await bob.says(IDES, "Caesar", conversation_id=conversation))["code"] == "not_found"
+    assert "is with Julius Caesar" in (await ada.says(IDES, "Brutus", conversation_id=conversation))["error"]
+
+
+async def test_a_conversation_and_its_prompt_are_bounded_and_the_last_turn_can_be_retried(model_world):
+    ada, turn = await model_world.user(credits=MAX_TURNS + 5), {}
+
+    for number in range(MAX_TURNS):
+        last = {"message": f"{number} {'o' * 900}", "conversation_id": turn.get("conversation_id")}
+        turn = await ada.says(IDES, "Caesar", **last, idempotency_key=number)
+
+    remembered = [each["message"].split()[0] for each in model_world.model.data_of_last("Reply")["conversation"]]
+    assert remembered == [str(number) for number in range(MAX_TURNS - 7, MAX_TURNS - 1)]
+    assert (await ada.says(IDES, "Caesar", **last))["code"] == "conversation_full"
+    assert await ada.says(IDES, "Caesar", **last, idempotency_key=MAX_TURNS - 1) == turn
+    assert await ada.balance() == 5
+
+
+async def test_a_name_may_be_partial_but_an_unknown_or_shared_one_lists_the_characters(model_world):
+    ada, bob = await model_world.user(credits=6), await model_world.user()
+    path = (await ada.generates("The keeper lights the Saltmere lamp"))["path"]
+
+    for name in ("Nelson", "Holt", "?"):
+        assert (await ada.says(path, name))["characters"] == ["Maren Holt", "Zoë Holt"]
+    assert (await ada.says(path, "zoe"))["character"] == "Zoë Holt"
+    assert (await bob.says(path, "zoe"))["code"] == "not_found"
+
+
+async def test_a_failed_turn_is_refunded_and_is_no_part_of_the_conversation(model_world):
+    ada = await model_world.user(credits=2)
+    conversation = (await ada.says(IDES, "Caesar"))["conversation_id"]
+    model_world.model.will_answer("Reply", *[NOT_JSON] * 3)
+
+    error = await ada.says(IDES, "Caesar", conversation_id=conversation)
+
+    assert error["error"].endswith("The 1 credit was refunded.")
+    assert (await ada.says(IDES, "Caesar", conversation_id=conversation))["turns_left"] == MAX_TURNS - 2
+    assert (await ada.says(IDES, "Caesar"))["code"] == "not_enough_credits"
+
+
+@pytest.fixture(scope="module")
+async def world(make_world):
+    async with make_world("split", NO_WAITING) as world:
+        yield world
+
+
+async def test_flash_alone_plays_a_public_scene_and_keeps_the_thread(world):
+    ada, bob = await world.user(), await world.user(credits=2)
+    path = (await ada.generates(visibility="public"))["path"]
+
+    first = await bob.says(path, "maren")
+    second = await bob.says(path, "maren", "And then?", conversation_id=first["conversation_id"])
+
+    assert (second["reply"].startswith("Keep the wick short"), second["balance"]) == (True, 0)
+    opening, sequel = world.flash.chats[-2:]
+    assert (opening["character"], sequel["session_id"]) == ("Maren Holt", opening["answered_in"])
+    assert opening["answered_in"] not in json.dumps(second)
+
+
+async def test_flash_alone_says_why_it_cannot_play_a_draft_and_can_once_that_is_published(world):
+    ada = await world.user(credits=6)
+    path = (await ada.generates())["path"]
+
+    assert "public Flash scenes" in (await ada.says(path, "Maren"))["error"]
+    await ada.call("publish_moment", path=path)
+
+    assert (await ada.says(path, "Maren"))["balance"] == 0
+
+
+async def test_a_scene_that_someone_else_made_private_on_flash_is_left_so(world):
+    ada, query = await world.user(credits=6), unique("A lamp")
+    path = (await ada.generates(query, visibility="public"))["path"]
+    world.flash.scene_of(query)["visibility"] = "private"
+
+    error = await ada.says(path, "Maren")
+
+    assert (error["code"], error["credits_refunded"]) == ("chat_not_available", 1)
+    assert world.flash.scene_of(query)["visibility"] == "private"
+
+
+async def test_a_conversation_takes_one_message_at_a_time(world):
+    ada = await world.user()
+    path = (await ada.generates(visibility="public"))["path"]
+    to_maren = {"path": path, "character": "Maren"}
+    to_maren["conversation_id"] = (await ada.says(**to_maren))["conversation_id"]
+    world.mishaps.held_after.add(("spend", ada.id))
+    waiting = await ada.call("chat_with_character", message="One", **to_maren)
+    await eventually(lambda: world.mishaps.reached)
+
+    refusal = await ada.call("chat_with_character", message="Two", **to_maren)
+    world.recover()
+
+    assert (waiting["reply"], refusal["job_ids"]) == (None, [waiting["job_id"]])
+    assert (await ada.outcome_of(waiting))["turns_left"] == MAX_TURNS - 2

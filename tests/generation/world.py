@@ -1,0 +1,175 @@
+"""Generation with its real neighbours, stand-ins for the outside, and ways to break the calls between them."""
+
+import asyncio
+import uuid
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field, replace
+
+from tests.ledger.customer import Customer
+from tests.standins.flash import FlashStandIn
+from tests.standins.gateway import GatewayStandIn
+from tests.standins.model import ModelStandIn
+from tests.support.gateway import Gateway, key_of
+from tests.support.waiting import eventually
+from timepoint_api.errors import Refusal, TimedOut, Unavailable
+from timepoint_api.tools import Service
+from timepoint_cli import workers
+from timepoint_runtime.runtime import Runtime
+
+QUICK = {"TIMEPOINT_JOB_POLL_SECONDS": "0.05", "TIMEPOINT_JOB_LEASE_SECONDS": "3"}
+NO_WAITING = {"TIMEPOINT_WAIT_SECONDS": "0"}
+SERVICES = (Service.LEDGER_CLIENT, Service.GRAPH_PROXY, Service.GENERATION)
+
+
+def unique(text):
+    return f"{text} {uuid.uuid4().hex[:8]}"
+
+
+@dataclass
+class Mishaps:
+    """Each set holds (operation, user id) pairs, and applies to the workers in this process."""
+
+    down: set = field(default_factory=set)  # Refused, and not applied.
+    reply_lost: set = field(default_factory=set)  # Applied, and unanswered, once.
+    held_before: set = field(default_factory=set)
+    held_after: set = field(default_factory=set)
+    reached: set = field(default_factory=set)  # The pairs that have met their mishap.
+
+    def clear(self):
+        for pairs in vars(self).values():
+            pairs.clear()
+
+    def befalling(self, worker):
+        @asynccontextmanager
+        async def start(runtime):
+            async with worker.start(runtime) as routes:
+                yield [replace(route, handler=self._handler(route)) for route in routes]
+
+        return replace(worker, start=start)
+
+    def _handler(self, route):
+        async def handle(caller, arguments):
+            user = caller.user_id or getattr(arguments, "user_id", None) or getattr(arguments, "owner", None)
+            call = (route.operation.name, user)
+            if self._meets(call, self.down):
+                raise Unavailable("The service")
+            await eventually(lambda: not self._meets(call, self.held_before))
+            result = await route.handler(caller, arguments)
+            await eventually(lambda: not self._meets(call, self.held_after))
+            if self._meets(call, self.reply_lost):
+                self.reply_lost.remove(call)
+                raise TimedOut(route.operation.name)
+            return result
+
+        return handle
+
+    def _meets(self, call, pairs):
+        if call in pairs:
+            self.reached.add(call)
+        return call in pairs
+
+
+def _has_ended(report):
+    return (report.get("status") == "done" or "code" in report) and "refund is under way" not in report.get("error", "")
+
+
+@dataclass
+class User:
+    deployment: Gateway
+    id: str
+
+    async def call(self, tool, **arguments):
+        """The result, or the error, which has a `code`."""
+        try:
+            return await self.deployment.call(tool, key_of(self.id), **arguments)
+        except Refusal as refusal:
+            return refusal.to_wire()
+
+    async def starts(self, query=None, **arguments):
+        return await self.call("generate_moment", query=query or unique("A lamp is lit"), **arguments)
+
+    async def outcome_of(self, job):
+        async def ended():
+            report = await self.call("get_generation", job_id=job["job_id"])
+            return report if _has_ended(report) else await asyncio.sleep(0.1)
+
+        return job if _has_ended(job) else await eventually(ended)
+
+    async def generates(self, query=None, **arguments):
+        return await self.outcome_of(await self.starts(query, **arguments))
+
+    async def says(self, path, character, message="What now?", **arguments):
+        turn = await self.call("chat_with_character", path=path, character=character, message=message, **arguments)
+        return await self.outcome_of(turn)
+
+    async def moments(self):
+        return (await self.call("list_my_moments", limit=50))["items"]
+
+    async def balance(self):
+        return await self.account.balance()
+
+    @property
+    def account(self):
+        return Customer(self.deployment, self.id)
+
+
+@dataclass
+class World:
+    environment: dict
+    deployment: Gateway
+    flash: FlashStandIn
+    model: ModelStandIn
+    credits: GatewayStandIn | None
+    mishaps: Mishaps
+
+    async def user(self, credits=20):
+        user = User(self.deployment, unique("ada").replace(" ", "-"))
+        if credits:
+            await user.account.grant(credits)
+        return user
+
+    @asynccontextmanager
+    async def worker(self, **settings):
+        """One more generation worker. Embedded, it is like another process on the same file, with its own bus."""
+        environment = self.environment | settings
+        services = [Service.GENERATION] if "NATS_URL" in environment else SERVICES
+        async with _deployment(environment, services, self.mishaps) as deployment:
+            yield deployment
+
+    def recover(self):
+        self.mishaps.clear()
+        self.model.reset()
+        for troubles in (self.flash.down, self.flash.unfinished, self.flash.unanswered):
+            troubles.clear()
+        if self.credits:
+            self.credits.recover()
+            self.credits.has_grant_route = True
+
+
+@asynccontextmanager
+async def open_world(environment, *, engines=("flash",), ledger="built-in", services=SERVICES):
+    async with AsyncExitStack() as stack:
+        flash = await stack.enter_async_context(FlashStandIn().running())
+        model = await stack.enter_async_context(ModelStandIn().running())
+        credits = await stack.enter_async_context(GatewayStandIn().running()) if ledger == "gateway" else None
+        defaults = QUICK | {"TIMEPOINT_SIGNUP_CREDITS": "0", "TIMEPOINT_STARTER_GRAPH": "false"}
+        for standin in (credits, "flash" in engines and flash, "model" in engines and model):
+            defaults |= standin.environment if standin else {}
+        mishaps = Mishaps()
+        deployment = await stack.enter_async_context(_deployment(defaults | environment, services, mishaps))
+        world = World(defaults | environment, deployment, flash, model, credits, mishaps)
+        stack.callback(world.recover)
+        yield world
+
+
+@asynccontextmanager
+async def _deployment(environment, services, mishaps):
+    async with Runtime.open(environment) as runtime, AsyncExitStack() as stack:
+        await workers.migrate(runtime, services)
+        for worker in workers.load(services):
+            await stack.enter_async_context(mishaps.befalling(worker).running(runtime))
+        yield Gateway(runtime)
+
+
+async def all_of(awaitables):
+    return await asyncio.gather(*awaitables)

@@ -1,0 +1,104 @@
+"""An OpenAI-compatible server. It answers each schema by its name, with whatever a test has queued or else a default.
+
+async with ModelStandIn().running() as model:
+    model.will_answer("Script", CUT_OFF, {"summary": "Changed"})
+"""
+
+import base64
+import json
+from collections import defaultdict, deque
+from contextlib import asynccontextmanager
+
+from starlette.applications import Starlette
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from tests.support.http import served
+
+API_KEY = "stand-in-model-key"
+PICTURE = b"\x89PNG\r\n\x1a\n a lamp"
+
+CUT_OFF = '{"summary": "The keeper climbs the sta'
+NOT_JSON = "Certainly! Here is a scene about a lighthouse."
+RATE_LIMITED = JSONResponse({"error": {"message": "org-secret is over quota"}}, 429, {"Retry-After": "0"})
+
+USUAL = {
+    "Placing": {
+        "verdict": "historical",
+        "name": "Lighting of the Saltmere lamp",
+        "year": 1871,
+        "month": 10,
+        "day": 3,
+        "place": "Saltmere, Cornwall, England",
+    },
+    "Script": {
+        "summary": "A keeper finishes the work before dark.",
+        "setting": "A narrow room at the top of a tower.",
+        "narrative": "The wind rises, and three boats are still out.",
+        "characters": [
+            {"name": "Maren Holt", "role": "keeper", "description": "Patient"},
+            {"name": "Zoë Holt", "role": "apprentice", "description": "Her niece"},
+        ],
+        "dialogue": [{"speaker": "Maren Holt", "text": "Keep the wick short."}],
+        "links": [],
+    },
+    "Reply": {"reply": "I could not say."},
+}
+
+
+class ModelStandIn:
+    def __init__(self):
+        self.url = None
+        self.requests = []
+        self.can_draw = True
+        self._queued = defaultdict(deque)
+
+    @property
+    def environment(self):
+        return {"LLM_BASE_URL": f"{self.url}/v1", "LLM_MODEL": "stand-in", "LLM_API_KEY": API_KEY}
+
+    def will_answer(self, shape, *answers):
+        """Each is a response, raw content, changes to the usual answer, or a function from the prompt's data to one."""
+        self._queued[shape] += answers
+
+    def asked(self, shape):
+        return [body for body in self.requests if body["response_format"]["json_schema"]["name"] == shape]
+
+    def data_of_last(self, shape):
+        return json.loads(self.asked(shape)[-1]["messages"][-1]["content"])
+
+    def reset(self):
+        self.requests.clear()
+        self._queued.clear()
+        self.can_draw = True
+
+    @asynccontextmanager
+    async def running(self):
+        routes = [
+            Route("/v1/chat/completions", self._complete, methods=["POST"]),
+            Route("/v1/images/generations", self._draw, methods=["POST"]),
+        ]
+        async with served(Starlette(routes=routes)) as self.url:
+            yield self
+
+    async def _complete(self, request):
+        if request.headers.get("Authorization") != f"Bearer {API_KEY}":
+            return JSONResponse({"error": {"message": "Incorrect API key"}}, 401)
+        self.requests.append(body := await request.json())
+        shape = body["response_format"]["json_schema"]["name"]
+        answer = self._queued[shape].popleft() if self._queued[shape] else {}
+        if isinstance(answer, Response):
+            return answer
+        if callable(answer):
+            answer = answer(self.data_of_last(shape))
+        content = answer if isinstance(answer, str) else json.dumps(USUAL[shape] | answer)
+        choice = {
+            "index": 0,
+            "message": {"role": "assistant", "content": content},
+            "finish_reason": "length" if answer == CUT_OFF else "stop",
+        }
+        return JSONResponse({"object": "chat.completion", "model": body["model"], "choices": [choice]})
+
+    async def _draw(self, _):
+        picture = {"b64_json": base64.b64encode(PICTURE).decode()}
+        return JSONResponse({"data": [picture]}) if self.can_draw else Response(status_code=500)
