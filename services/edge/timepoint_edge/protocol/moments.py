@@ -11,7 +11,7 @@ from mcp.shared.uri_template import UriTemplate
 from timepoint_api.catalog import CATALOG
 from timepoint_api.errors import Refusal
 from timepoint_edge.calls import Calls
-from timepoint_edge.protocol import prompts
+from timepoint_edge.protocol import explorer_app, prompts
 from timepoint_edge.protocol.admission import current_visit
 from timepoint_edge.protocol.errors import rpc_error
 from timepoint_edge.protocol.tools import Context
@@ -31,7 +31,7 @@ _CALLERS_FAULT = (400, 404, 409, 413)
 
 async def list_resources(_: Context, __: types.PaginatedRequestParams | None) -> types.ListResourcesResult:
     """A graph is too large to list: clients reach it through the template."""
-    return types.ListResourcesResult(resources=[])
+    return types.ListResourcesResult(resources=[explorer_app.RESOURCE])
 
 
 async def list_templates(_: Context, __: types.PaginatedRequestParams | None) -> types.ListResourceTemplatesResult:
@@ -43,6 +43,8 @@ class Moments:
     calls: Calls
 
     async def read(self, _: Context, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
+        if params.uri == explorer_app.RESOURCE.uri:
+            return types.ReadResourceResult(contents=[explorer_app.contents()])
         if not (variables := _MOMENT_URI.match(params.uri)):
             raise _no_such_resource(params.uri, f"A moment's URI is {MOMENT_TEMPLATE.uri_template}.")
         try:

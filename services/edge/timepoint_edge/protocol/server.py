@@ -7,7 +7,7 @@ from mcp.server.caching import CacheHint
 
 from timepoint_api import __version__
 from timepoint_edge.calls import Calls
-from timepoint_edge.protocol import moments, prompts, tools
+from timepoint_edge.protocol import explorer_app, moments, prompts, tools
 
 SERVER_INFO = {"name": "Timepoint", "version": __version__}
 
@@ -40,5 +40,7 @@ def build_server(calls: Calls, *, with_history: bool) -> Server[Any]:
         on_call_tool=tools.ToolCalls(calls).call,
         **(history_handlers if with_history else {}),
     )
+    if with_history:
+        server.extensions[explorer_app.EXTENSION] = {}
     server.middleware.clear()  # Its spans would be named by the caller. Calls makes ours.
     return server

@@ -16,6 +16,7 @@ from timepoint_api.errors import InvalidArguments, Refusal
 from timepoint_api.schema import END_USER_ARGUMENT, MAX_END_USER_CHARACTERS, input_schema, output_schema
 from timepoint_api.tools import AnyTool, Effect
 from timepoint_edge.calls import Calls, has_valid_end_user
+from timepoint_edge.protocol import explorer_app
 from timepoint_edge.protocol.admission import current_visit
 from timepoint_edge.protocol.errors import rpc_error
 
@@ -38,6 +39,7 @@ def listing_of(tool: AnyTool) -> types.Tool:
             idempotent_hint=tool.effect is not Effect.ADDS,
             open_world_hint=tool.open_world,
         ),
+        _meta=explorer_app.meta_of(tool),
     )
 
 

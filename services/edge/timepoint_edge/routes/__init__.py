@@ -4,7 +4,7 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from timepoint_edge.edge import Edge
-from timepoint_edge.routes import account, booking, calendars, credits, failures, home, images, keys
+from timepoint_edge.routes import account, booking, calendars, credits, explorer, failures, home, images, keys, planner
 
 ROUTERS = (
     home.router,
@@ -14,6 +14,8 @@ ROUTERS = (
     calendars.router,
     credits.router,
     images.router,
+    explorer.router,
+    planner.router,
 )
 
 

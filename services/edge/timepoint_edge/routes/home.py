@@ -28,7 +28,14 @@ async def home(request: Request, edge: TheEdge) -> Response:
     per_minute = edge.limiter.settings.rate_limit_anonymous
     note = "Every call needs a credential." if needs_key else f"Reading needs no key, at {per_minute} calls a minute."
     if wants_a_page(request):
-        return page("home.html", url=url, endpoints=endpoints, note=note, version=__version__)
+        return page(
+            "home.html",
+            url=url,
+            endpoints=endpoints,
+            note=note,
+            version=__version__,
+            has_history=edge.offer.has_history,
+        )
     tools = read_options(edge.offer, MAIN_ENDPOINT, b"").offer.tools.values()
     return JSONResponse(
         {

@@ -1,0 +1,17 @@
+"""The explorer's page. It holds no data: its script reads the address and calls /mcp, as any other client would."""
+
+from fastapi import APIRouter, Response
+
+from timepoint_api.errors import NotFound
+from timepoint_edge.routes.dependencies import TheEdge
+from timepoint_edge.web.pages import page
+
+router = APIRouter()
+
+
+@router.api_route("/explore", methods=["GET", "HEAD"])
+@router.api_route("/explore/{path:path}", methods=["GET", "HEAD"])
+async def explorer(edge: TheEdge) -> Response:
+    if not edge.offer.has_history:
+        raise NotFound("This server does not serve the history graph.", "GET / says what it offers.")
+    return page("explorer.html")

@@ -1,0 +1,68 @@
+// The screens that show a walk: a moment's surroundings, or the chain between two moments.
+
+import { DEPTHS, linkTo } from "./address.js";
+import { counted, html } from "./dom.js";
+import { Timeline } from "./timeline.js";
+
+const DIRECTIONS = { both: "Any links", future: "Effects", past: "Causes" };
+
+/** `walk` comes from explore_graph or traverse_moments. `moment` is get_moment's record of its centre, if known. */
+export function surroundingsScreen(walk, moment) {
+  const centre = walk.nodes.find(({ hop }) => hop === 0);
+  const { depth, truncated } = walk.meta ?? walk;
+  const view = { path: centre.id, depth: Math.min(depth, DEPTHS.at(-1)) };
+  const place = [...new Set([moment?.city, moment?.country])].filter(Boolean).join(", ");
+  const dates = moment?.ended ? `${centre.date} to ${moment.ended}` : centre.date;
+  const depths = DEPTHS.map((each) => choice({ ...view, depth: each }, String(each), each === walk.meta?.depth));
+  const size = `${counted(walk.nodes.length, "moment")}, ${counted(walk.edges.length, "link")}.`;
+  return {
+    view,
+    webUrl: walk.web_url,
+    title: centre.name,
+    about: [
+      html("p", { class: "date" }, [dates, place].filter(Boolean).join(" · ")),
+      moment?.one_liner && html("p", { dir: "auto" }, moment.one_liner),
+      /^https?:\/\//i.test(moment?.source_url) &&
+        html("p", {}, html("a", { href: moment.source_url, target: "_blank", rel: "noreferrer" }, "Read the source")),
+      switcher("Depth", depths),
+    ],
+    remarks: [truncated ? `${size} More lie within reach: open one to go on.` : size, ...provenance(walk)],
+    stage: [
+      new Timeline(walk, { centre: centre.id, depth: view.depth }).element,
+      walk.edges.length === 0 && html("p", { class: "notice" }, "No link to this moment was found."),
+    ],
+  };
+}
+
+export function chainScreen(chain, direction = "both") {
+  const view = { path: chain.from, to: chain.to, direction: direction === "both" ? undefined : direction };
+  const nameOf = (path) => chain.nodes.find(({ id }) => id === path).name;
+  const ways = Object.entries(DIRECTIONS).map(([each, label]) =>
+    choice({ ...view, direction: each }, label, each === direction),
+  );
+  const length = `The shortest chain ${chain.truncated ? "found " : ""}has ${counted(chain.hops, "link")}.`;
+  const advice = direction === "both" ? "Try another moment." : "Try following any links.";
+  return {
+    view,
+    webUrl: chain.web_url,
+    title: chain.found ? `From ${nameOf(chain.from)} to ${nameOf(chain.to)}` : "No chain found",
+    about: [chain.found && html("p", {}, length), switcher("Follow", ways)],
+    remarks: provenance(chain),
+    stage: chain.found
+      ? new Timeline(chain, { centre: chain.from, isChain: true }).element
+      : html("p", { class: "notice" }, `No chain of links was found between these moments. ${advice}`),
+  };
+}
+
+const choice = (view, label, isChosen) => linkTo(view, { "aria-current": isChosen ? "true" : undefined }, label);
+
+const switcher = (label, choices) =>
+  html("nav", { class: "switcher", "aria-label": label }, html("span", {}, label), html("div", {}, choices));
+
+function provenance({ sources, stale }) {
+  const credit = ({ source, licence, model_written }) => {
+    const terms = [licence, model_written && "written by a model"].filter(Boolean).join(", ");
+    return terms ? `${source} (${terms})` : source;
+  };
+  return [sources.length > 0 && `Source: ${sources.map(credit).join("; ")}.`, stale];
+}

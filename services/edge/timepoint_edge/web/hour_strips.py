@@ -1,0 +1,84 @@
+"""Lays each city's hours along the same 24 hours of real time, so that one instant is one vertical line."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from timepoint_runtime import zones
+
+HOUR, DAY = timedelta(hours=1), timedelta(days=1)
+WORKING_HOURS, WAKING_HOURS = range(9, 19), range(7, 23)  # As the meeting tools assume, unless told otherwise.
+
+
+@dataclass(frozen=True)
+class City:
+    label: str
+    zone: str
+
+    def clock_at(self, instant: datetime) -> datetime:
+        return instant.astimezone(zones.rules(self.zone))
+
+
+@dataclass(frozen=True)
+class Slot:
+    number: int
+    start: datetime
+    end: datetime
+
+
+@dataclass(frozen=True)
+class Hour:
+    """An hour on a city's clock, or the part of it that the chart's edge or a clock change leaves."""
+
+    start: datetime
+    end: datetime
+    clock: datetime
+
+    @property
+    def state(self) -> str:
+        return "work" if self.clock.hour in WORKING_HOURS else "awake" if self.clock.hour in WAKING_HOURS else "sleep"
+
+
+@dataclass(frozen=True)
+class Chart:
+    start: datetime
+    slots: Sequence[Slot]
+
+    def percent(self, instant: datetime) -> float:
+        return 100 * (instant - self.start) / DAY
+
+    def changes_in(self, city: City) -> list[zones.ClockChange]:
+        years = {(self.start - DAY).year, (self.start + 2 * DAY).year}
+        changes = (change for year in sorted(years) for change in zones.clock_changes(city.zone, year))
+        return [change for change in changes if self.start < change.at < self.start + DAY]
+
+    def hours_in(self, city: City) -> Iterator[Hour]:
+        stops = [*(change.at for change in self.changes_in(city)), self.start + DAY]
+        start = self.start
+        for stop in stops:
+            while start < stop:
+                clock = city.clock_at(start)
+                end = min(start + HOUR - _past_the_hour(clock), stop)
+                yield Hour(start, end, clock)
+                start = end
+
+
+def charts(cities: Sequence[City], slots: Sequence[Slot], now: datetime) -> list[Chart]:
+    """Slots share a chart when they fit in one. With no slot, the chart is of the hours around now."""
+    groups: list[list[Slot]] = []
+    for slot in sorted(slots, key=lambda slot: slot.start):
+        if groups and slot.end - groups[-1][0].start <= DAY - 2 * HOUR:
+            groups[-1].append(slot)
+        else:
+            groups.append([slot])
+
+    def around(first: datetime, last: datetime, group: Sequence[Slot]) -> Chart:
+        start = first + (last - first - DAY) / 2
+        start -= _past_the_hour(cities[0].clock_at(start))
+        return Chart(start.astimezone(UTC), sorted(group, key=lambda slot: slot.number))
+
+    return [around(group[0].start, group[-1].end, group) for group in groups] or [around(now, now, [])]
+
+
+def _past_the_hour(clock: datetime) -> timedelta:
+    return timedelta(minutes=clock.minute, seconds=clock.second, microseconds=clock.microsecond)
