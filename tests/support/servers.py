@@ -62,6 +62,11 @@ class Server:
         self._host.remove()
         shutil.rmtree(self.folder)
 
+    @property
+    def pid(self):
+        """Only a local server has one."""
+        return self._host.process.pid
+
     def prepare(self):
         """What the container's image would have done."""
 
