@@ -71,10 +71,11 @@ class Calls:
         return result
 
     async def _forward(self, client: Client, tool: AnyTool, arguments: dict[str, Any]) -> bytes:
-        caller = client.caller
-        if end_user := (arguments.pop(END_USER_ARGUMENT, None) or "").strip():
-            caller = replace(caller, end_user_id=end_user)
+        end_user = (arguments.pop(END_USER_ARGUMENT, None) or "").strip()
         operation = destination(tool, arguments)
+        caller = client.caller_at(operation.service)
+        if end_user:
+            caller = replace(caller, end_user_id=end_user)
         # The bound is per service, so that one that hangs cannot crowd out the others.
         if self._in_flight[operation.service] >= self._concurrency:
             metrics.REFUSALS.labels(Overloaded.code).inc()

@@ -3,10 +3,11 @@
 from collections.abc import AsyncIterator, Set
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from timepoint_api.tools import Toolset
 from timepoint_edge.access.challenges import Challenges
-from timepoint_edge.access.credentials import Credentials, SignIn
+from timepoint_edge.access.credentials import Credentials
 from timepoint_edge.access.keys import KeyStore
 from timepoint_edge.access.known_keys import KnownKeys
 from timepoint_edge.calls import Calls
@@ -19,6 +20,9 @@ from timepoint_edge.usage import UsageLog
 from timepoint_runtime.limits import LimitSettings
 from timepoint_runtime.runtime import Runtime
 
+if TYPE_CHECKING:
+    from timepoint_edge.oauth.sign_in import OAuth
+
 
 @dataclass(frozen=True)
 class Edge:
@@ -30,11 +34,12 @@ class Edge:
     challenges: Challenges
     limiter: Limiter
     calls: Calls
+    sign_in: "OAuth | None"
 
     @classmethod
     @asynccontextmanager
     async def open(
-        cls, runtime: Runtime, toolsets: Set[Toolset], buckets: Buckets | None = None, sign_in: SignIn | None = None
+        cls, runtime: Runtime, toolsets: Set[Toolset], buckets: Buckets | None = None, sign_in: "OAuth | None" = None
     ) -> AsyncIterator["Edge"]:
         settings = EdgeSettings.read(runtime.environment)
         limiter = Limiter(buckets or LocalBuckets(), Tiers(runtime.services), LimitSettings.read(runtime.environment))
@@ -51,4 +56,5 @@ class Edge:
                 Challenges(sign_in),
                 limiter,
                 Calls(runtime.services, settings.edge_concurrency, usage.record),
+                sign_in,
             )

@@ -26,15 +26,20 @@ async def migrate(runtime: Runtime) -> None:
 @asynccontextmanager
 async def open_app(runtime: Runtime, toolsets: Set[Toolset]) -> AsyncIterator["ASGIApp"]:
     from timepoint_edge.edge import Edge
+    from timepoint_edge.oauth.settings import SignInSettings
     from timepoint_edge.web.app import open_web_app
 
     async with AsyncExitStack() as stack:
-        buckets = None
+        buckets = sign_in = None
         if redis_url := EdgeSettings.read(runtime.environment).redis_url:
             from timepoint_edge.limits.shared_buckets import SharedBuckets
 
             buckets = await stack.enter_async_context(SharedBuckets.connect(redis_url))
-        edge = await stack.enter_async_context(Edge.open(runtime, toolsets, buckets))
+        if (provider := SignInSettings.read(runtime.environment)).oidc_issuer:
+            from timepoint_edge.oauth.sign_in import OAuth
+
+            sign_in = await stack.enter_async_context(OAuth(runtime.database, provider).running())
+        edge = await stack.enter_async_context(Edge.open(runtime, toolsets, buckets, sign_in))
         yield await stack.enter_async_context(open_web_app(edge))
 
 

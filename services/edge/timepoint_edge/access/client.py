@@ -1,12 +1,13 @@
 """What the edge knows about the sender of a request."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from uuid import UUID
 
 from timepoint_api.caller import Caller, Identity, Scope
 from timepoint_api.model import Model
+from timepoint_api.tools import Service
 
 # The machine's owner and people who sign in are named under these prefixes, which no key may claim.
 OWNER_NAMESPACE = "owner:"
@@ -43,3 +44,10 @@ class Client:
     caller: Caller
     address: str = "local"
     key: ApiKey | None = None
+    person_id: str | None = None
+
+    def caller_at(self, service: Service) -> Caller:
+        """Someone who is linked to an account uses its credits and drafts, and keeps their own teams and bookings."""
+        if self.person_id and service is Service.SCHEDULING:
+            return replace(self.caller, user_id=self.person_id)
+        return self.caller

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from cachetools import TTLCache
 
-from timepoint_api.caller import ANONYMOUS, Caller
+from timepoint_api.caller import ANONYMOUS
 from timepoint_api.errors import BadCredential, Refusal
 from timepoint_edge.access.client import ApiKey, Client
 from timepoint_edge.access.keys import KEY_PREFIX, hash_of
@@ -18,11 +18,18 @@ from timepoint_edge.offers import Endpoint
 class SignIn(Protocol):
     """An authorization server, where one is configured."""
 
-    async def person_for(self, token: str, endpoint: Endpoint | None) -> Caller:
+    def remembers(self, token: str) -> bool:
+        """Whether this token can be judged with no database query."""
+
+    async def bearer_of(self, token: str, address: str, endpoint: Endpoint | None) -> Client:
         """The bearer of a token issued for this endpoint, or for either if none is named. Raises BadCredential."""
 
     def metadata_url(self, endpoint: Endpoint | None) -> str:
         """Where the endpoint's protected resource metadata is."""
+
+
+class UnknownToken(BadCredential):
+    """One that was never issued. An expired token is routine, and counts as no guess."""
 
 
 class WrongAdminKey(Refusal):
@@ -47,7 +54,7 @@ class Credentials:
                 raise BadCredential("Authorization must use the Bearer scheme.", "Send `Authorization: Bearer KEY`.")
             secret = token.strip()
             if self._sign_in and not secret.startswith(KEY_PREFIX):
-                return Client(await self._sign_in.person_for(secret, endpoint), address)
+                return await self._person(self._sign_in, secret, address, endpoint)
         if secret is None:
             return Client(ANONYMOUS, address)
         key_hash = hash_of(secret)
@@ -61,6 +68,16 @@ class Credentials:
         await self._limiter.attempt("admin", address, failed=not is_right)
         if not is_right:
             raise WrongAdminKey("The admin key is wrong.", "Send the value of TIMEPOINT_ADMIN_KEY.")
+
+    async def _person(self, sign_in: SignIn, token: str, address: str, endpoint: Endpoint | None) -> Client:
+        if sign_in.remembers(token):
+            return await sign_in.bearer_of(token, address, endpoint)
+        await self._limiter.attempt("token", address, failed=False)
+        try:
+            return await sign_in.bearer_of(token, address, endpoint)
+        except UnknownToken:
+            await self._limiter.attempt("token", address, failed=True)
+            raise
 
     async def _unfamiliar_key(self, key_hash: str, address: str) -> ApiKey:
         if key_hash in self._rejected:

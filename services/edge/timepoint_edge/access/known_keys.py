@@ -16,7 +16,7 @@ REMEMBER_SECONDS = 300
 LOOKUP_SECONDS = 3.0
 REVOCATION_POLL_SECONDS = 1.0
 # Far longer than a key is remembered, to allow for clocks that disagree.
-_REVOCATION_WINDOW = timedelta(hours=1)
+REVOCATION_WINDOW = timedelta(hours=1)
 
 
 class KnownKeys:
@@ -62,7 +62,7 @@ class KnownKeys:
             return
         try:
             async with asyncio.timeout(LOOKUP_SECONDS):  # A connection that has gone silent must not end the polling.
-                revoked = await self._store.hashes_revoked_since(datetime.now(UTC) - _REVOCATION_WINDOW)
+                revoked = await self._store.hashes_revoked_since(datetime.now(UTC) - REVOCATION_WINDOW)
         except TimeoutError:
             raise Unavailable("The database") from None
         for key_hash in revoked:

@@ -30,5 +30,10 @@ def build_routes(edge: Edge) -> FastAPI:
     app.state.edge = edge
     for router in ROUTERS:
         app.include_router(router)
+    if edge.sign_in:
+        from timepoint_edge.oauth import routes as sign_in
+
+        for router in sign_in.ROUTERS:
+            app.include_router(router)
     app.mount("/static", StaticFiles(packages=[("timepoint_edge", "static")]))
     return app

@@ -1,0 +1,102 @@
+"""`timepoint users`."""
+
+import json
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from timepoint_cli import session
+from timepoint_cli.session import EnvFile
+from timepoint_cli.tables import print_table
+from timepoint_runtime.runtime import Runtime
+
+if TYPE_CHECKING:
+    from timepoint_edge.oauth.people import People, Person
+
+T = TypeVar("T")
+
+app = typer.Typer(no_args_is_help=True, help="List the people who sign in, link them to accounts, and sign them out.")
+
+SignIn = Annotated[str, typer.Argument(help="The sign-in's id, which starts with oidc:.")]
+
+
+@app.command("list")
+def list_people(
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False, env_file: EnvFile = None
+) -> None:
+    """List everyone who has signed in, the latest last."""
+    everyone = _with_people(lambda people: people.listed())
+    if as_json:
+        typer.echo(json.dumps([person.model_dump(mode="json") for person in everyone], indent=2))
+    elif everyone:
+        print_table(("Sign-in", "Name", "Email", "Linked to", "Signed in (UTC)"), [*map(_row_of, everyone)])
+    else:
+        typer.echo("Nobody has signed in yet.")
+
+
+@app.command()
+def link(
+    sign_in: SignIn,
+    account: Annotated[str, typer.Argument(help="The user of an API key, or the same person's other sign-in.")],
+    env_file: EnvFile = None,
+) -> None:
+    """Let a sign-in use an account's credits, tier and drafts. Nothing is moved or deleted."""
+    person = _relinked(lambda people: people.link(sign_in.strip(), account.strip()))
+    typer.echo(f"{person.id} now uses the credits, tier and drafts of {person.user_id}.")
+    whose = (
+        "its own teams and bookings"
+        if person.person_id == person.id
+        else f"the teams and bookings of {person.person_id}"
+    )
+    typer.echo(
+        f"It has {whose}. Whatever else it had stays under its id, and `timepoint users unlink` gives that back."
+    )
+
+
+@app.command()
+def unlink(sign_in: SignIn, env_file: EnvFile = None) -> None:
+    """Make a sign-in its own user again, with all that it had before."""
+    person = _relinked(lambda people: people.unlink(sign_in.strip()))
+    typer.echo(f"{person.id} is its own user.")
+
+
+@app.command()
+def sign_out(sign_in: SignIn, env_file: EnvFile = None) -> None:
+    """Revoke all of a person's tokens, on every replica within 5 seconds. They can sign in again."""
+    from timepoint_edge.oauth.tokens import TokenStore
+
+    async def revoke(people: "People") -> None:
+        await TokenStore(people.database).revoke((await people.named(sign_in.strip())).id)
+
+    _with_people(revoke)
+    typer.echo(f"Signed {sign_in} out of every app and browser.")
+
+
+def _relinked(change: Callable[["People"], Awaitable["Person"]]) -> "Person":
+    from timepoint_edge.oauth.tokens import Kind, TokenStore
+
+    async def applied(people: "People") -> "Person":
+        person = await change(people)
+        # Replicas remember whose an access token is. Apps get new ones by themselves, with their refresh tokens.
+        await TokenStore(people.database).revoke(person.id, kind=Kind.ACCESS)
+        return person
+
+    return _with_people(applied)
+
+
+def _with_people(work: Callable[["People"], Awaitable[T]]) -> T:
+    from timepoint_edge import service
+    from timepoint_edge.oauth.people import People
+
+    async def migrated(runtime: Runtime) -> T:
+        await service.migrate(runtime)
+        return await work(People(runtime.database))
+
+    return session.run(migrated, bus=False)
+
+
+def _row_of(person: "Person") -> tuple[object, ...]:
+    email = person.email and person.email + ("" if person.email_verified else " (unverified)")
+    account = None if person.user_id == person.id else person.user_id
+    return person.id, person.name, email, account, f"{person.signed_in_at:%Y-%m-%d %H:%M}"

@@ -1,0 +1,93 @@
+"""The OpenID Connect provider, where people prove who they are. Its tokens are read once and never kept."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import httpx2
+from authlib.common.errors import AuthlibBaseError
+from authlib.integrations.starlette_client import OAuth
+
+from timepoint_api.errors import Refusal
+from timepoint_api.model import Model
+from timepoint_edge.access.client import SIGN_IN_NAMESPACE
+from timepoint_edge.oauth.metrics import SIGN_INS
+from timepoint_edge.oauth.people import Profile
+from timepoint_edge.oauth.settings import SignInSettings
+
+log = logging.getLogger(__name__)
+logging.getLogger("authlib").setLevel(logging.INFO)  # Below that, it logs PKCE verifiers.
+
+CALLBACK_PATH = "/oauth/callback"
+
+
+class ProviderFailed(Refusal):
+    code = "sign_in_failed"
+    status = 502
+    retryable = True
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The sign-in provider did not confirm who you are.",
+            "Start again. If it fails again, tell the operator of this server, whose log has the cause.",
+        )
+
+
+class Handshake(Model):
+    """What ties the provider's answer to our question."""
+
+    nonce: str
+    code_verifier: str
+
+
+class IdentityProvider:
+    def __init__(self, settings: SignInSettings) -> None:
+        self._settings = settings
+        self._callback_url = settings.public_url + CALLBACK_PATH
+        self._provider: Any = OAuth().register(
+            "provider",
+            client_id=settings.oidc_client_id,
+            client_secret=settings.oidc_client_secret,
+            server_metadata_url=f"{settings.oidc_issuer}/.well-known/openid-configuration",
+            client_kwargs={"scope": "openid email profile", "code_challenge_method": "S256", "timeout": 10},
+        )
+
+    async def invitation(self, state: str) -> tuple[str, Handshake]:
+        """Where to send the browser."""
+        with _failures_refused():
+            made = await self._provider.create_authorization_url(self._callback_url, state=state)
+        return made["url"], Handshake.model_validate(made)
+
+    async def profile_for(self, code: str, handshake: Handshake) -> Profile:
+        for_us = {"aud": {"essential": True, "value": self._settings.oidc_client_id}}
+        with _failures_refused():
+            token = await self._provider.fetch_access_token(
+                self._callback_url, code=code, code_verifier=handshake.code_verifier
+            )
+            claims = token["userinfo"] = await self._provider.parse_id_token(token, handshake.nonce, for_us)
+            if not claims or not str(claims["sub"]).isprintable():
+                raise ValueError("There is no ID token with a usable subject.")
+            if "email" not in claims and "userinfo_endpoint" in self._provider.server_metadata:
+                claims = await self._provider.userinfo(token=token)
+        email = _text_of(claims, "email")
+        return Profile(
+            id=f"{SIGN_IN_NAMESPACE}{self._settings.oidc_issuer}#{claims['sub']}",  # No issuer has a fragment.
+            name=_text_of(claims, "name"),
+            email=email,
+            email_verified=email is not None and claims.get("email_verified") in (True, "true"),
+        )
+
+
+def _text_of(claims: Mapping[str, Any], name: str) -> str | None:
+    return str(claims.get(name) or "").replace("\0", "")[:254] or None
+
+
+@contextmanager
+def _failures_refused() -> Iterator[None]:
+    try:
+        yield
+    except (AuthlibBaseError, httpx2.HTTPError, ValueError) as failure:
+        log.warning("The sign-in provider failed: %s: %.200s", type(failure).__name__, failure)
+        SIGN_INS.labels("failed").inc()
+        raise ProviderFailed from None

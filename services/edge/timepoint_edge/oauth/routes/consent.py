@@ -1,0 +1,83 @@
+"""The person's part: agree here, sign in at the provider, and come back.
+
+Consent comes first and every time. The provider knows all clients as one, and passes whoever it has passed before.
+"""
+
+from urllib.parse import urlsplit
+
+from fastapi import APIRouter, Request, Response
+from mcp.server.auth.provider import construct_redirect_uri
+
+from timepoint_api.caller import Scope
+from timepoint_edge.oauth.documents import names_a_document
+from timepoint_edge.oauth.flows import Flow, FlowEnded
+from timepoint_edge.oauth.identity_provider import CALLBACK_PATH
+from timepoint_edge.oauth.metrics import SIGN_INS
+from timepoint_edge.oauth.routes.dependencies import LIMITED_BY_ADDRESS, TheOAuth, redirect
+from timepoint_edge.oauth.server import CONSENT_PATH
+from timepoint_edge.oauth.settings import LOOPBACK_HOSTS
+from timepoint_edge.oauth.sign_in import OAuth
+from timepoint_edge.oauth.terms import MEANINGS, NEED_A_VERIFIED_EMAIL
+from timepoint_edge.oauth.tokens import Kind
+from timepoint_edge.web.pages import page
+
+router = APIRouter(dependencies=[LIMITED_BY_ADDRESS])
+
+
+@router.get(CONSENT_PATH)
+async def ask(request: Request, oauth: TheOAuth, flow: str = "") -> Response:
+    terms = (await oauth.flows.find(flow, oauth.browser_cookie.read(request))).terms
+    if (client := await oauth.clients.find(terms.client_id)) is None:
+        raise FlowEnded
+    destination = urlsplit(terms.redirect_uri)
+    is_local = destination.hostname in LOOPBACK_HOSTS or destination.scheme != "https"
+    return page(
+        "consent.html",
+        # Browsers hold each later redirect to the form's policy too, and a provider may pass through any site.
+        form_targets=["*", f"{destination.scheme}:"],
+        csrf=oauth.browser_cookie.csrf_token(request),
+        name="".join(filter(str.isprintable, client.client_name or "")).strip() or "An app with no name",
+        publisher=urlsplit(client.client_id).netloc if names_a_document(client.client_id) else None,
+        redirect_uri=terms.redirect_uri,
+        redirect_host=None if is_local else destination.netloc,
+        resource=oauth.public_url + terms.resource,
+        scopes={scope: MEANINGS[scope] for scope in terms.scopes},
+        acts_as_host=Scope.BOOKING_HOST in terms.scopes,
+    )
+
+
+@router.post(CONSENT_PATH)
+async def answer(request: Request, oauth: TheOAuth, flow: str = "") -> Response:
+    form, browser = await oauth.browser_cookie.read_form(request), oauth.browser_cookie.read(request)
+    if form.get("answer") != "allow":
+        return _denied(oauth, await oauth.flows.end(flow, browser), "The person did not agree.")
+    return redirect(await oauth.send_to_provider(flow, browser, await oauth.flows.find(flow, browser)))
+
+
+@router.get(CALLBACK_PATH)
+async def come_back(request: Request, oauth: TheOAuth, state: str = "", code: str = "") -> Response:
+    flow = await oauth.flows.end(state, oauth.browser_cookie.read(request))
+    if flow.handshake is None:
+        raise FlowEnded
+    if not code:
+        return _denied(oauth, flow, "The person did not sign in at the provider.")
+    profile = await oauth.provider.profile_for(code, flow.handshake)
+    if not flow.booking_page and not profile.email_verified and NEED_A_VERIFIED_EMAIL.intersection(flow.terms.scopes):
+        return _denied(oauth, flow, "Booking needs an email address that the sign-in provider has verified.")
+    await oauth.people.welcome(profile)
+    secret = await oauth.tokens.begin_family(Kind.VISIT if flow.booking_page else Kind.CODE, profile.id, flow.terms)
+    SIGN_INS.labels("ok").inc()
+    if flow.booking_page:
+        return oauth.visitor_cookie.write(redirect(flow.booking_page), secret)
+    return _to_the_client(oauth, flow, code=secret)
+
+
+def _denied(oauth: OAuth, flow: Flow, why: str) -> Response:
+    SIGN_INS.labels("denied").inc()
+    if flow.booking_page:
+        return redirect(flow.booking_page)
+    return _to_the_client(oauth, flow, error="access_denied", error_description=why)
+
+
+def _to_the_client(oauth: OAuth, flow: Flow, **outcome: str) -> Response:
+    return redirect(construct_redirect_uri(flow.terms.redirect_uri, **outcome, state=flow.state, iss=oauth.public_url))

@@ -1,0 +1,65 @@
+"""OAuth's four endpoints, answered by the SDK's handlers."""
+
+import json
+
+from fastapi import APIRouter, Request, Response
+from mcp.server.auth.handlers.authorize import AuthorizationHandler
+from mcp.server.auth.handlers.register import RegistrationHandler
+from mcp.server.auth.handlers.revoke import RevocationHandler
+from mcp.server.auth.handlers.token import TokenHandler
+from mcp.server.auth.middleware.client_auth import ClientAuthenticator
+from mcp.server.auth.provider import construct_redirect_uri
+from mcp.server.auth.routes import AUTHORIZATION_PATH, REGISTRATION_PATH, REVOCATION_PATH, TOKEN_PATH
+from mcp.server.auth.settings import ClientRegistrationOptions
+
+from timepoint_api.errors import InvalidArguments
+from timepoint_edge.oauth.cookies import fields_of
+from timepoint_edge.oauth.documents import names_a_document
+from timepoint_edge.oauth.routes.dependencies import LIMITED_BY_ADDRESS, TheOAuth, redirect, stranger
+from timepoint_edge.oauth.server import CONSENT_PATH, AuthorizationServer
+from timepoint_edge.routes.dependencies import TheEdge
+from timepoint_edge.web.pages import wants_a_page
+
+router = APIRouter(dependencies=[LIMITED_BY_ADDRESS])
+
+
+@router.post(REGISTRATION_PATH)
+async def register(request: Request, edge: TheEdge, oauth: TheOAuth) -> Response:
+    await edge.limiter.call(stranger(request))
+    handler = RegistrationHandler(AuthorizationServer(oauth, {}), ClientRegistrationOptions(enabled=True))
+    response = await handler.handle(request)
+    response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+@router.api_route(AUTHORIZATION_PATH, methods=["GET", "POST"])
+async def authorize(request: Request, oauth: TheOAuth) -> Response:
+    fields, browser = await fields_of(request), oauth.browser_cookie.read_or_make(request)
+    if names_a_document(client_id := fields.get("client_id", "")):
+        # Later steps read this copy, so that tokens can be refreshed while the document's host is down.
+        await oauth.clients.save(await oauth.documents.client_at(client_id))
+    response = await AuthorizationHandler(AuthorizationServer(oauth, fields, browser)).handle(request)
+    location = response.headers.get("location", "")
+    if location.startswith(CONSENT_PATH):
+        return oauth.browser_cookie.write(redirect(location), browser)
+    if location:
+        return redirect(construct_redirect_uri(location, iss=oauth.public_url))
+    if wants_a_page(request):
+        fault = json.loads(bytes(response.body))["error_description"]
+        raise InvalidArguments(
+            f"The app's request cannot be accepted. {fault:.300}", "Remove this server from the app, and add it again."
+        )
+    return response
+
+
+@router.post(TOKEN_PATH)
+async def token(request: Request, oauth: TheOAuth) -> Response:
+    server = AuthorizationServer(oauth, await fields_of(request))
+    response: Response = await TokenHandler(server, ClientAuthenticator(server)).handle(request)
+    return response
+
+
+@router.post(REVOCATION_PATH)
+async def revoke(request: Request, oauth: TheOAuth) -> Response:
+    server = AuthorizationServer(oauth, await fields_of(request))
+    return await RevocationHandler(server, ClientAuthenticator(server)).handle(request)
