@@ -10,6 +10,7 @@ from tests.standins import flash as recorded
 from tests.support.edge import NO_LIMITS, running_edge
 from tests.support.waiting import eventually
 from timepoint_api.caller import MACHINE_OWNER
+from timepoint_edge.protocol.tools import PROGRESS_SECONDS
 
 
 @pytest.fixture(scope="module")
@@ -273,7 +274,7 @@ async def test_what_is_no_picture_is_dropped_and_the_scene_delivered(world, imag
 
 
 async def test_a_slow_render_reports_progress_then_gives_a_job_id_that_another_replica_answers(make_world):
-    slow = NO_LIMITS | {"TIMEPOINT_WAIT_SECONDS": "0.5", "TIMEPOINT_SIGNUP_CREDITS": "5"}
+    slow = NO_LIMITS | {"TIMEPOINT_WAIT_SECONDS": str(PROGRESS_SECONDS + 0.5), "TIMEPOINT_SIGNUP_CREDITS": "5"}
     async with (
         make_world("embedded", NO_WAITING) as world,
         running_edge(world.environment | slow, *SERVICES) as edge,

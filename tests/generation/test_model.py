@@ -5,7 +5,9 @@ import json
 import pytest
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
+from tests.standins.clockchain import Clockchain
 from tests.standins.model import CUT_OFF, NOT_JSON, PICTURE, RATE_LIMITED, USUAL
+from tests.support.http import served
 from timepoint_api.generation import READ_IMAGE, ImageRange
 from timepoint_generation.settings import ModelSettings
 from timepoint_runtime.settings import BadSetting
@@ -66,6 +68,15 @@ async def test_the_graph_corrects_the_models_date_for_a_moment_that_it_knows_by_
 )
 async def test_a_request_that_only_resembles_a_known_moment_is_not_taken_for_it(model_world, query):
     assert (await (await model_world.user()).starts(query))["grounded_in"] is None
+
+
+@pytest.mark.parametrize(
+    ("query", "year"), [("?!?", 1), ("関ヶ原の戦い", 10), (", the (", -10), ("/a/b/" * 100, -99_999)]
+)
+async def test_any_words_and_any_year_of_the_past_get_through_grounding(model_world, query, year):
+    model_world.model.will_answer("Placing", {"year": year, "name": ""})
+
+    assert (await (await model_world.user()).starts(query))["path"].startswith(f"/{year}/")
 
 
 async def test_links_go_only_to_offered_moments_whose_dates_allow_them_and_stay_private(model_world):
@@ -163,6 +174,22 @@ async def test_the_request_is_data_and_the_model_chooses_no_owner_visibility_pri
         system, user = request["messages"]
         assert ("Saltmere" in system["content"], json.loads(user["content"])["request"]) == (False, query)
         assert request["response_format"]["json_schema"]["schema"]["additionalProperties"] is False
+
+
+async def test_moments_are_grounded_in_and_published_to_clockchain_too(make_world):
+    clockchain = Clockchain()
+    known = "/1066/october/14/0900/england/sussex/hastings/battle-of-hastings"
+    clockchain.graph.add(known)
+    async with (
+        served(clockchain) as url,
+        make_world("embedded", clockchain.environment(url), engines=["model"]) as world,
+    ):
+        ada, bob = await world.user(), await world.user()
+
+        grounded, new = await ada.starts("Battle of Hastings"), await ada.starts(NEW, visibility="public")
+
+        assert (grounded["grounded_in"], grounded["path"][:17]) == (known, "/1066/october/14/")
+        assert (await bob.says(new["path"], "Maren"))["reply"] == "I could not say."
 
 
 async def test_an_image_model_adds_an_image_and_its_failure_costs_only_that(make_world):
