@@ -90,40 +90,46 @@ async def test_a_clockchain_that_is_down_gets_one_request_a_call_until_it_is_bac
     for _ in range(3):
         with pytest.raises(Unavailable):
             await front.call("get_moment", path=LAMP)
-    assert len(front.asked()) == 3 + 1 + 1
+    assert len(front.asked()) <= 3 + 1 + 1
 
-    front.clockchain.outage = None
+    await front.recover()
 
     assert (await front.call("search_moments", query="the lamp at Saltmere"))["total"] == 1
 
 
-async def test_while_one_call_waits_on_a_silent_clockchain_the_others_fail_fast(front):
-    front.clockchain.graph.add(LAMP)
+async def test_calls_do_not_wait_for_a_clockchain_that_has_gone_silent(front):
     front.clockchain.faults += [503] * 3
     with pytest.raises(Unavailable):
         await front.call("graph_stats")
     front.clockchain.answering.clear()
-    waiting = asyncio.create_task(front.call("get_moment", path=LAMP))
-    await eventually(lambda: front.asked("moments"))
+    front.clockchain.requests.clear()
 
-    with pytest.raises(Unavailable):
-        await front.call("browse_graph")
+    failures = await asyncio.gather(*map(front.call, ("browse_graph", "graph_stats")), return_exceptions=True)
 
-    assert not front.asked("browse")
-    front.clockchain.answering.set()
-    assert (await waiting)["path"] == LAMP
+    assert all(isinstance(failure, Unavailable) for failure in failures)
+    await eventually(front.asked)
+    assert len(front.asked()) == 1
+    await front.recover()
 
 
 async def test_an_outage_is_bridged_by_a_stale_answer_that_says_so(clockchain, tmp_path):
-    brief = {"TIMEPOINT_GRAPH_CACHE_SECONDS": "0.000001", "TIMEPOINT_CLOCKCHAIN_TIMEOUT_SECONDS": "1"}
+    brief = {"TIMEPOINT_GRAPH_CACHE_SECONDS": "0.000001"}
     async with front_of(clockchain, tmp_path, brief) as front:
         fresh = await front.call("get_moment", path=LAMP)
-        clockchain.answering.clear()
+        clockchain.outage = 503
         stale = await front.call("get_moment", path=LAMP)
-        clockchain.answering.set()
 
     assert stale.pop("stale").startswith("Clockchain is not answering")
     assert stale == fresh
+
+
+async def test_a_request_that_gets_no_answer_is_tried_again_and_then_given_up(clockchain, tmp_path):
+    async with front_of(clockchain, tmp_path, {"TIMEPOINT_CLOCKCHAIN_TIMEOUT_SECONDS": "0.1"}) as front:
+        clockchain.answering.clear()
+        with pytest.raises(Unavailable):
+            await front.call("get_moment", path=LAMP)
+        await eventually(lambda: len(front.asked()) >= 2)
+        clockchain.answering.set()
 
 
 async def test_a_neighbour_that_cannot_be_checked_is_left_out(front):

@@ -137,3 +137,13 @@ async def test_the_hosted_routes_are_used_in_place_of_neighbours(hosted):
         "subgraph",
         "path",
     ]
+
+
+async def test_a_crowd_of_automatic_links_does_not_push_moments_out_of_a_walk(either):
+    crowd = [either.clockchain.graph.add(at(1900, f"fair-{n}", day=n)) for n in range(1, 26)]
+    either.clockchain.graph.link(crowd[5], crowd[9])
+
+    found = await either.call("explore_graph", path=crowd[0])
+
+    assert (len(found["nodes"]), len(found["edges"]), found["meta"]["truncated"]) == (25, 25, True)
+    assert "causes" in {edge["type"] for edge in found["edges"]}

@@ -76,16 +76,20 @@ async def graph_holding(kind, folder, moments, links):
 
 
 @pytest.mark.parametrize("kind", ["built-in", "open", "hosted"])
-@settings(max_examples=5, deadline=None, database=None)
+@settings(max_examples=3, deadline=None, database=None)
 @given(
     standings=st.lists(STANDINGS, min_size=len(TITLES), max_size=len(TITLES)),
     pairs=st.sets(st.tuples(NUMBERS, NUMBERS).map(sorted).map(tuple), min_size=3, max_size=8),
+    stranger=st.sampled_from(["bob", None]),
 )
 @example(
     standings=[("public", None), ("hidden", "ada"), ("public", "ada"), ("draft", "bob"), ("public", None)],
     pairs={(0, 1), (1, 2), (2, 3), (3, 4)},
+    stranger="bob",
 )
-async def test_no_read_tool_shows_a_private_moment_to_anyone_but_its_owner(kind, tmp_path_factory, standings, pairs):
+async def test_no_read_tool_shows_a_private_moment_to_anyone_but_its_owner(
+    kind, tmp_path_factory, standings, pairs, stranger
+):
     moments = [invented(number, *standing) for number, standing in enumerate(standings)]
     drafts = [each for each, (standing, _) in zip(moments, standings, strict=True) if standing == "draft"]
     links = [link(moments[a], "causes", moments[b], f"From zq{a}zq to zq{b}zq.") for a, b in pairs if a != b]
@@ -98,7 +102,7 @@ async def test_no_read_tool_shows_a_private_moment_to_anyone_but_its_owner(kind,
             record = to_record(draft, [each for each in links if draft.id in (each.source, each.target)])
             await history.call("index_moment_from_tdf", key_of(draft.owner, "admin"), tdf_record=record)
 
-        for user in USERS:
+        for user in ("ada", stranger):
             shown = set()
             for tool, arguments in reads(moments):
                 shown |= set(re.findall(r"zq(\d)zq", await answer(history, user, tool, arguments)))

@@ -81,6 +81,7 @@ async def test_a_draft_is_saved_and_read_while_clockchain_is_down(front, ada):
     path = await save(front, ada, depicts=at(1800, "known"))
 
     assert (await front.call("get_moment", ada, path=path))["name"] == "Signal gun fired"
+    await front.recover()
 
 
 async def test_a_missing_writer_token_is_named_and_the_draft_is_kept(tmp_path, ada):

@@ -1,11 +1,13 @@
 """graph-proxy in front of a stand-in."""
 
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from tests.standins.clockchain import Clockchain
 from tests.support.gateway import SIGNING_SECRET, Gateway, gateway
 from tests.support.http import served
+from tests.support.waiting import eventually
+from timepoint_api.errors import Unavailable
 from timepoint_api.tools import Service
 from timepoint_graph.tdf.writing import flat_fields
 
@@ -15,6 +17,17 @@ NO_CACHE = {"TIMEPOINT_GRAPH_CACHE_SECONDS": "0"}
 @dataclass
 class Front(Gateway):
     clockchain: Clockchain
+
+    async def recover(self):
+        """Ends an outage, and waits until graph-proxy has noticed."""
+
+        async def is_back():
+            with suppress(Unavailable):
+                return await self.call("browse_graph")
+
+        self.clockchain.outage = None
+        self.clockchain.answering.set()
+        await eventually(is_back)
 
     def asked(self, route=""):
         """The requests that the stand-in has had since its log was last cleared."""

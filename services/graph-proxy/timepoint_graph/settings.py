@@ -25,7 +25,7 @@ class ClockchainSettings(Settings):
         None, repr=False, pattern=r"^[ -~]+$", description="Sent with writes, for a Clockchain that asks for one."
     )
     timeout_seconds: float = Field(
-        6,
+        5,
         alias="TIMEPOINT_CLOCKCHAIN_TIMEOUT_SECONDS",
         gt=0,
         description="How long one request to Clockchain may take.",

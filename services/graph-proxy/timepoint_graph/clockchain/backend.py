@@ -4,7 +4,6 @@ import asyncio
 import logging
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode
 
@@ -54,17 +53,20 @@ class Backend:
         self._client = http_client(self._root, {"X-Service-Key": key} if key else {}, timeout=settings.timeout_seconds)
         self._as_writer = {"Authorization": f"Bearer {token}"} if token else {}
         self._silences = 0
-        self._probe: asyncio.Event | None = None
+        self._probe: asyncio.Task[Answer] | None = None
 
     async def aclose(self) -> None:
+        if self._probe:
+            self._probe.cancel()
         await self._client.aclose()
 
     async def get(self, target: str, *, retry: bool = True) -> Answer:
+        was_down = self._is_down
         # The first try stays out of the retry library, which would add to the cost of every call.
         try:
-            return await self._unless_down("GET", target)
+            return await self._get_once(target)
         except PASSING:
-            if self._is_down or not retry:
+            if was_down or not retry:
                 raise
         await asyncio.sleep(_FIRST_PAUSE)
         retrying = AsyncRetrying(
@@ -73,48 +75,49 @@ class Backend:
             stop=stop_after_attempt(_RETRIES),
             reraise=True,
         )
-        return await retrying(self._unless_down, "GET", target)
+        return await retrying(self._get_once, target)
 
     async def post(self, target: str, body: Mapping[str, Any]) -> Answer:
         """Sent once: a repeat could overwrite what was written in between."""
-        return await self._unless_down("POST", target, json=body, headers=self._as_writer)
+        return await self._send("POST", target, json=body, headers=self._as_writer)
 
     @property
     def _is_down(self) -> bool:
         return self._silences >= _SILENCES_THAT_MEAN_DOWN
 
-    async def _unless_down(self, method: str, target: str, **request: Any) -> Answer:
-        """While Clockchain is down, one request at a time finds out whether it is back, and the others fail fast."""
-        if self._is_down and self._probe:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._probe.wait(), _WAIT_FOR_PROBE)
-            if self._is_down:
-                raise Down
-        if not self._is_down:
-            return await self._send(method, target, request)
-        self._probe = probe = asyncio.Event()
-        try:
-            return await self._send(method, target, request)
-        finally:
-            self._probe = None
-            probe.set()
+    async def _get_once(self, target: str) -> Answer:
+        """While Clockchain is down, one request at a time finds out whether it is back, and nobody waits long."""
+        if self._is_down:
+            probe, is_ours = self._probe, False
+            if probe is None or probe.done():
+                probe, is_ours = asyncio.create_task(self._send("GET", target)), True
+                probe.add_done_callback(lambda done: done.cancelled() or done.exception())
+                self._probe = probe
+            await asyncio.wait([probe], timeout=_WAIT_FOR_PROBE)
+            if is_ours and probe.done():
+                return probe.result()
+        if self._is_down:
+            raise Down
+        return await self._send("GET", target)
 
-    async def _send(self, method: str, target: str, request: Mapping[str, Any]) -> Answer:
+    async def _send(self, method: str, target: str, **request: Any) -> Answer:
         try:
             response = await self._client.request(method, self._root + target, **request)
+        except httpx.TimeoutException:
+            raise self._silent("timeout", _SILENCES_THAT_MEAN_DOWN) from None
         except (httpx.HTTPError, aiohttp.ClientError) as error:
-            self._heard_nothing(type(error).__name__)
-            raise Down from None
+            raise self._silent(type(error).__name__) from None
         if response.status_code in (502, 503, 504):
-            self._heard_nothing(f"status {response.status_code}")
-            raise Down
+            raise self._silent(f"status {response.status_code}")
         self._silences = 0
         return _read(response)
 
-    def _heard_nothing(self, cause: str) -> None:
-        self._silences += 1
-        if self._silences == _SILENCES_THAT_MEAN_DOWN:
+    def _silent(self, cause: str, counts_as: int = 1) -> Down:
+        was_down = self._is_down
+        self._silences += counts_as
+        if self._is_down and not was_down:
             log.warning("Clockchain is down: %s", cause)
+        return Down()
 
 
 def _read(response: httpx.Response) -> Answer:

@@ -16,7 +16,7 @@ from timepoint_graph.graph import Matches, Selection
 from timepoint_graph.moments import Moment
 from timepoint_graph.search.profile import is_in, words_of
 from timepoint_graph.search.query import Query
-from timepoint_graph.search.ranking import Ranked, is_complete, rank, worth_listing
+from timepoint_graph.search.ranking import Ranked, best_first, is_complete, rank
 from timepoint_graph.search.spelling import informed
 from timepoint_graph.search.words import stem, words
 
@@ -40,8 +40,8 @@ class Searcher:
 
     async def search(self, query: Query) -> Matches:
         query = await self._gather(query)
-        await self._read(ranked.moment.id for ranked in self._listed(query, self.candidates.values()))
-        listed = self._listed(query, self._allowed())
+        await self._read(ranked.moment.id for ranked in _listed(query, self.candidates.values()))
+        listed = _listed(query, self._allowed())
         near = [] if listed else [ranked.moment for ranked in rank(query, self.candidates.values()) if ranked.coverage]
         page = listed[self.selection.offset :][: self.selection.limit]
         return Matches(query, page, len(listed), self.saw_all and not self.view.is_partial, near[:_NEAR])
@@ -122,13 +122,13 @@ class Searcher:
     def _allowed(self) -> list[Moment]:
         return within(self.selection, self.candidates.values())
 
-    def _listed(self, query: Query, moments: Iterable[Moment]) -> list[Ranked]:
-        ranked = rank(query, moments)
-        complete = [each for each in ranked if is_complete(query, each.moment)]
-        if not query.terms or (complete and complete[0].name_fit == 1):
-            return complete
-        partial = [each for each in ranked if not is_complete(query, each.moment)]
-        return [*worth_listing(query, partial, complete[0] if complete else None), *complete]
+
+def _listed(query: Query, moments: Iterable[Moment]) -> list[Ranked]:
+    complete: list[Moment] = []
+    partial: list[Moment] = []
+    for moment in moments:
+        (complete if is_complete(query, moment) else partial).append(moment)
+    return best_first(query, complete, partial if query.terms else [])
 
 
 def within(selection: Selection, moments: Iterable[Moment]) -> list[Moment]:

@@ -16,7 +16,8 @@ from timepoint_graph.graph import Links
 from timepoint_graph.moments import ARROWS_OF_TIME, Link, Moment, Viewer, forward_type
 
 _RANK = {edge_type: rank for rank, edge_type in enumerate(EdgeType)}
-_STATED = frozenset(EdgeType) - {
+# The types that Clockchain never adds by itself.
+STATED = frozenset(EdgeType) - {
     *(EdgeType.PRECEDES, EdgeType.FOLLOWS, EdgeType.CONTEMPORANEOUS, EdgeType.THEMATIC),
     *(EdgeType.SAME_ERA, EdgeType.SAME_LOCATION, EdgeType.SAME_FIGURE),
 }
@@ -165,7 +166,7 @@ class GlancingView(ClockchainView):
     async def links(self, ids: Collection[str], types: Collection[EdgeType], most: int) -> Links:
         if self.visit.drafts.isdisjoint(ids):
             self.own_links = []
-            types = _STATED.intersection(types)
+            types = STATED.intersection(types)
         return await super().links(ids, types, most)
 
 

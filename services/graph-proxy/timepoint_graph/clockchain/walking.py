@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 from timepoint_api.history.common import Direction, EdgeType
 from timepoint_graph import walks
 from timepoint_graph.clockchain.remote import Remote
-from timepoint_graph.clockchain.view import ClockchainView, TrustingView
+from timepoint_graph.clockchain.view import STATED, ClockchainView, TrustingView
 from timepoint_graph.clockchain.visit import current_visit
 from timepoint_graph.drafts.shelf import Shelf
 from timepoint_graph.graph import Plan, View, Walk
-from timepoint_graph.moments import Moment, Viewer, forward_type
+from timepoint_graph.moments import Link, Moment, Viewer, forward_type
 
 _NOT_IN_CLOCKCHAIN = {EdgeType.INFLUENCED_BY, EdgeType.CHALLENGED_BY}
 _LINKS_PER_SEARCH = 60_000
+_CROWD_OF_LINKS = 100
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,8 @@ class Walker:
             # It cannot go on from a draft, and private moments may have taken the places of others.
             is_crowded_out = hosted.truncated and None in view.visit.moments.values()
             if view.visit.drafts.isdisjoint(walk.hops) and not is_crowded_out:
-                return replace(walk, truncated=walk.truncated or hosted.truncated)
-        return await walk_over(view)
+                return _thinned(replace(walk, truncated=walk.truncated or hosted.truncated))
+        return _thinned(await walk_over(view))
 
 
 async def _chain(view: TrustingView, start: Moment, goal: Moment, plan: Plan) -> Walk:
@@ -73,6 +74,20 @@ async def _chain(view: TrustingView, start: Moment, goal: Moment, plan: Plan) ->
             return walk
         if visit.is_spent:
             return walk if plan.direction is Direction.BOTH and walk.moments else Walk(truncated=True)
+
+
+def _thinned(walk: Walk) -> Walk:
+    """Clockchain links nearly every two moments of a decade. In a crowd, each keeps one such link: the way to it."""
+    if len(walk.links) <= _CROWD_OF_LINKS:
+        return walk
+    ways: dict[str, Link] = {}
+    for link in sorted(walk.links, key=walks.strongest_first):
+        near, far = sorted((link.source, link.target), key=walk.hops.__getitem__)
+        if walk.hops[near] < walk.hops[far]:
+            ways.setdefault(far, link)
+    needed = {*ways.values()}
+    kept = [link for link in walk.links if link.type in STATED or link in needed]
+    return replace(walk, links=kept, truncated=walk.truncated or len(kept) < len(walk.links))
 
 
 def _named(types: Collection[EdgeType]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from timepoint_graph.dates import UNDATED, BadDate, Date
+from timepoint_graph.dates import UNDATED, Date
 from timepoint_graph.moments import Place, Source
 from timepoint_graph.paths import make_path
 from timepoint_graph.tdf.rules import without_blanks
@@ -23,9 +23,10 @@ def fields_of_scene(payload: Mapping[str, Any]) -> dict[str, Any]:
     scene |= {"dialogue": each(payload.get("dialog"), "speaker", "text")}
     when = {unit: payload.get(unit) for unit in ("year", "month", "day")}
     try:
-        date = Date.of(*when.values())  # type: ignore[arg-type]
-    except (BadDate, TypeError):
-        date = UNDATED
+        year, month, day = (int(value or 0) for value in when.values())
+        date = Date.of(year, month or None, day or None)
+    except (ValueError, TypeError):
+        date = UNDATED  # The check of its fields will name the cause.
     return {
         **when,
         "country": place.country,
