@@ -36,12 +36,12 @@ async def counters(database):
 
 
 async def test_writers_that_name_one_lock_take_turns(databases):
-    async def add_one(database):
-        async with database.write(lock="counter") as connection:
+    async def add_one(database, lock):
+        async with database.write(lock=lock) as connection:
             n = await connection.scalar(text("SELECT n FROM counter"))
             await connection.execute(text("UPDATE counter SET n = :n"), {"n": n + 1})
 
-    await asyncio.gather(*map(add_one, databases * 10))
+    await asyncio.gather(*map(add_one, databases * 10, ["a", ["a", "b"], ["b", "a"], "a"] * 5))
     assert await counters(databases[0]) == [20]
 
 

@@ -6,7 +6,7 @@ import logging
 import math
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Collection, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -55,14 +55,15 @@ class Database:
                 yield connection
 
     @asynccontextmanager
-    async def write(self, *, lock: str | None = None) -> AsyncIterator[AsyncConnection]:
+    async def write(self, *, lock: str | Collection[str] | None = None) -> AsyncIterator[AsyncConnection]:
         """A transaction. Those that name the same lock take turns, in every process. Never nest two."""
         if self.is_postgres:
             async with self.read() as connection:
                 await connection.execution_options(isolation_level="READ COMMITTED")
                 async with connection.begin():
-                    if lock is not None:
-                        await connection.execute(select(func.pg_advisory_xact_lock(_lock_number(lock))))
+                    # In one order everywhere, so that two writers cannot each hold what the other waits for.
+                    for name in sorted([lock] if isinstance(lock, str) else lock or ()):
+                        await connection.execute(select(func.pg_advisory_xact_lock(_lock_number(name))))
                     yield connection
         else:
             async with self._sqlite_writer, self.read() as connection, connection.begin():
