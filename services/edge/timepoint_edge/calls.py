@@ -45,10 +45,13 @@ def has_valid_end_user(arguments: Mapping[str, Any]) -> bool:
 
 
 class Calls:
-    def __init__(self, services: Services, concurrency: int, record_usage: RecordUsage | None = None) -> None:
+    def __init__(
+        self, services: Services, concurrency: int, record_usage: RecordUsage | None = None, *, has_teams: bool
+    ) -> None:
         self._services = services
         self._concurrency = concurrency
         self._record_usage = record_usage
+        self._has_teams = has_teams
         self._in_flight: Counter[Service] = Counter()
 
     async def send(self, visit: Visit, tool: AnyTool, arguments: Mapping[str, Any]) -> bytes:
@@ -72,7 +75,7 @@ class Calls:
 
     async def _forward(self, client: Client, tool: AnyTool, arguments: dict[str, Any]) -> bytes:
         end_user = (arguments.pop(END_USER_ARGUMENT, None) or "").strip()
-        operation = destination(tool, arguments)
+        operation = destination(tool, arguments) if self._has_teams else tool
         caller = client.caller_at(operation.service)
         if end_user:
             caller = replace(caller, end_user_id=end_user)

@@ -55,6 +55,6 @@ class Edge:
                 Credentials(known_keys, limiter, settings.admin_key, sign_in),
                 Challenges(sign_in),
                 limiter,
-                Calls(runtime.services, settings.edge_concurrency, usage.record),
+                Calls(runtime.services, settings.edge_concurrency, usage.record, has_teams=Toolset.TEAMS in toolsets),
                 sign_in,
             )

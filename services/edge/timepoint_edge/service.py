@@ -54,7 +54,8 @@ async def serve_stdio(runtime: Runtime, toolsets: Set[Toolset]) -> None:
         return Client(MACHINE_OWNER)
 
     offer = Offer(frozenset(toolsets), answer_only=settings.answer_only)
-    return await stdio.serve(Calls(runtime.services, settings.edge_concurrency), offer, the_owner)
+    calls = Calls(runtime.services, settings.edge_concurrency, has_teams=Toolset.TEAMS in toolsets)
+    return await stdio.serve(calls, offer, the_owner)
 
 
 async def _serve_stdio_with_key(runtime: Runtime, toolsets: Set[Toolset], secret: str) -> None:

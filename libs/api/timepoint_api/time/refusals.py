@@ -70,7 +70,7 @@ class TeamsNotPersisted(TimeRefusal):
 
     def __init__(self) -> None:
         super().__init__(
-            "teamId names a saved team, and teams are kept only for people who sign in.",
+            "teamId names a saved team, and teams are kept only for people who sign in to a server that offers them.",
             "Call again with locations.",
             stub=True,
         )
