@@ -44,6 +44,12 @@ async def test_when_no_hour_suits_everyone_the_cost_is_shown_and_a_rotation_shar
     assert max(c["rotating"] for c in rotation["costs"]) <= max(c["fixed"] for c in rotation["costs"])
 
 
+async def test_a_rotation_wakes_nobody_when_waking_hours_will_do(call):
+    result = await call("find_meeting_time", locations=["Tel Aviv", "New York", "Tokyo"], date="2025-07-15")
+
+    assert {status for turn in result["rotation"]["turns"] for status in statuses(turn)} == {"work", "awake"}
+
+
 @pytest.mark.parametrize(
     ("place", "day", "reason"),
     [

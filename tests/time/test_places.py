@@ -10,6 +10,7 @@ PLACES = {
     "America/Chicago": ["Paris TX", "Springfield, Illinois", "Texas", "Central Standard Time", "CDT", "CST Chicago"],
     "America/Los_Angeles": ["SF", "san francisco", "LAX", "Madras, Oregon", "Portland, OR", "pacific time"],
     "America/New_York": ["NYC", "EST", "Washington, D.C.", "Portland, Maine, USA", "Lebanon, NH", "US/Eastern"],
+    "America/Denver": ["(UTC-07:00) Mountain Time (US & Canada)"],
     "America/Phoenix": ["Arizona"],
     "America/St_Johns": ["Saint Johns, Newfoundland"],
     "America/Toronto": ["Ontario", "London, ON", "MONTRÉAL"],
@@ -21,7 +22,8 @@ PLACES = {
     "Etc/GMT-5": ["GMT+5", "utc +05:00"],
     "Europe/Berlin": ["Deutschland", "Köln", "Munich, Bavaria", "W. Europe Standard Time", "Head office|Europe/Berlin"],
     "Europe/Kyiv": ["Europe/Kyiv", "Europe/Kiev", "Kiev", "Київ", "FLE Standard Time"],
-    "Europe/London": ["the UK", "Scotland", "  london  "],
+    "Europe/London": ["the UK", "Scotland", "  london  ", "Heathrow", "Yorkshire"],
+    "Pacific/Honolulu": ["Kona"],
     "UTC": ["utc", "Z", "Etc/UTC", "UTC+0"],
     "UTC-03:30": ["UTC\N{MINUS SIGN}3:30", "-0330", "GMT-3.5"],
 }
@@ -80,11 +82,16 @@ async def test_a_typo_gets_suggestions_and_no_answer(call, typed, meant):
 
 
 @pytest.mark.parametrize(
-    "name", ["Asia", "Paris, Germany", "UTC+15", "../zone.tab", "?!", "%", "findtime:x|US|Nowhere"]
+    "name",
+    ["Asia", "EU", "North America", "Paris, Germany", "UTC+15", "../zone.tab", "?!", "%", "findtime:x|US|Nowhere"],
 )
 async def test_what_is_no_place_is_refused(call, name):
     with pytest.raises(UnresolvedLocation):
         await call("convert_time", **{"from": "UTC", "to": name, "time": "noon"})
+
+
+async def test_a_small_towns_other_name_is_accepted_and_the_reading_is_stated(call):
+    assert (await call("get_current_time", city="Brixen"))["assumptions"] == ["Brixen was read as Bressanone, Italy."]
 
 
 async def test_choosing_the_larger_namesake_is_stated(call):

@@ -221,6 +221,15 @@ async def test_diagnostics_report_a_broken_api_without_failing(proxy, api):
     assert (up["ok"], up["apiHealth"], up["engine"]) == (True, BODY, "findtime")
 
 
+async def test_a_team_id_is_never_sent_and_alone_is_refused_with_no_request(proxy, api):
+    with pytest.raises(Refusal) as refused:
+        await proxy("find_meeting_time", teamId="Core")
+    await proxy("find_meeting_time", teamId="Core", locations=["Oslo", "Rome"])
+
+    assert refused.value.code == "teams_not_persisted"
+    assert [dict(request.query_params) for request in api.requests] == [{"locations": "Oslo|Rome", "ref": "mcp-bot"}]
+
+
 async def test_feedback_sends_the_tools_name_and_nothing_else(proxy, api):
     assert (await proxy("send_feedback", **FEEDBACK))["sent"]
 

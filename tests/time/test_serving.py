@@ -8,6 +8,7 @@ import tzdata
 from mcp import Client, StdioServerParameters
 
 from tests.standins.findtime import BODY, TimeApiStandIn
+from tests.standins.otlp import Collector
 from tests.support.edge import running_edge
 from tests.support.gateway import gateway, key_of
 from tests.support.http import served
@@ -20,6 +21,11 @@ from timepoint_time.metrics import FEEDBACK
 NAMES = {tool.name for tool in TOOLS}
 CONVERSION = {"from": "Asia/Calcutta", "to": "Europe/Kyiv", "time": "14:00", "date": "2025-08-05"}
 CONVERTED = "2025-08-05T11:30:00+03:00"
+
+
+def on_stdio(environment):
+    arguments = [*TIMEPOINT[1:], "serve", "--transport", "stdio", "--toolsets", "time"]
+    return Client(StdioServerParameters(command=TIMEPOINT[0], args=arguments, env=isolated(environment)))
 
 
 async def test_anyone_may_use_all_15_tools_at_mcp_time(embedded):
@@ -37,14 +43,18 @@ async def test_anyone_may_use_all_15_tools_at_mcp_time(embedded):
 
 @pytest.mark.parametrize("host_zone", ["EDT", "India Standard Time", "No/Such_Zone"])
 async def test_stdio_starts_and_tells_the_time_whatever_the_hosts_zone_is_called(embedded, host_zone):
-    arguments = [*TIMEPOINT[1:], "serve", "--transport", "stdio", "--toolsets", "time"]
-    server = StdioServerParameters(command=TIMEPOINT[0], args=arguments, env=isolated(embedded | {"TZ": host_zone}))
-
-    async with Client(server) as client:
+    async with on_stdio(embedded | {"TZ": host_zone}) as client:
         result = await client.call_tool("get_current_time", {})
 
     zone = {"EDT": "America/New_York", "India Standard Time": "Asia/Kolkata"}.get(host_zone, "UTC")
     assert result.structured_content["timezone"]["iana"] == zone
+
+
+async def test_a_server_without_teams_says_so_rather_than_asking_for_a_retry(embedded):
+    async with on_stdio(embedded) as client:
+        refused = await client.call_tool("find_meeting_time", {"teamId": "Core"})
+
+    assert json.loads(refused.content[0].text)["errorClass"] == "teams_not_persisted"
 
 
 async def test_a_key_with_read_may_call_over_nats(embedded, nats):
@@ -89,6 +99,19 @@ async def test_an_end_user_id_goes_from_the_client_to_its_header_and_nowhere_els
     assert refused.json()["error"]["code"] == -32602
 
 
+async def test_an_end_user_id_is_in_no_trace(embedded):
+    api, collector, secret = TimeApiStandIn(), Collector(), "5f2b9c1e7a3d4f60"
+
+    async with served(api) as api_url, served(collector.app) as collector_url:
+        proxy = {"FINDTIME_TIME_API_KEY": "k", "TIME_API_BASE_URL": api_url, "FINDTIME_MCP_CLIENT_ID": "c"}
+        async with on_stdio(embedded | proxy | {"OTEL_EXPORTER_OTLP_ENDPOINT": collector_url}) as client:
+            await client.call_tool("get_current_time", {"city": "Oslo", "_endUserId": secret})
+
+    assert api.requests[0].headers["X-Findtime-End-User-ID"] == secret
+    assert {"tools/call get_current_time", "GET 127.0.0.1"} <= {span.name for span in collector.spans}
+    assert secret.encode() not in collector.received
+
+
 @pytest.mark.parametrize(("tool", "recorded"), [("convert_time", "convert_time"), ("private words", "other")])
 async def test_feedback_records_a_tools_name_and_never_the_text(call, caplog, tool, recorded):
     caplog.set_level(logging.DEBUG)
@@ -106,3 +129,5 @@ async def test_diagnostics_name_the_zone_rules_and_credit_geonames(call):
     assert (report["engine"], report["tzdataVersion"]) == ("built-in", tzdata.IANA_VERSION)
     assert report["cityCount"] >= 62_000
     assert "GeoNames" in report["credit"]
+    unknown = ("mcpLatestVersion", "mcpUpToDate", "mcpInstallMode", "apiReachable", "apiStatus", "apiHealth")
+    assert [report[key] for key in unknown] == [None] * 6

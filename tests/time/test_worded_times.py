@@ -63,6 +63,17 @@ async def test_a_weekday_in_the_time_counts_from_the_date(call):
     assert (await convert(call, "3pm Tuesday", date="2025-07-16"))["from"]["localTime"]["date"] == "2025-07-22"
 
 
+async def test_full_width_digits_and_a_spreadsheets_date_are_read(call):
+    result = await convert(call, "\uff11\uff15\uff1a\uff10\uff10", date="15-Jul-2025")
+
+    assert result["from"]["localTime"]["iso"] == "2025-07-15T15:00:00-04:00"
+
+
+async def test_letters_that_contradict_the_place_are_named_as_the_fault(call):
+    with pytest.raises(InvalidArguments, match="given in JST, but the place is New York"):
+        await convert(call, "3pm JST")
+
+
 async def test_every_guess_about_a_time_is_stated(call):
     assumptions = " ".join((await convert(call, "3:30"))["assumptions"])
 

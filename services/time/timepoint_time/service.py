@@ -77,6 +77,8 @@ class TimeTools:
             "ok": True,
             "checkedAt": describe.iso(datetime.now(UTC)),
             "mcpVersion": __version__,
+            # Nothing asks a package registry, so these stay unknown.
+            **dict.fromkeys(("mcpLatestVersion", "mcpUpToDate", "mcpInstallMode")),
             "clientType": self.settings.client_type,
             "toolMode": "answer-only" if self.settings.answer_only else "full",
             "tzdataVersion": zones.RULES_VERSION,
@@ -87,7 +89,7 @@ class TimeTools:
             "apiConfigured": self.api is not None,
             "apiAuthConfigured": self.api is not None,
             "apiBaseUrl": self.api and self.settings.api_origin,
-            "apiReachable": None,
+            **dict.fromkeys(("apiReachable", "apiStatus", "apiHealth")),
         }
         if self.api:
             report |= await self.api.health(caller)
@@ -98,7 +100,7 @@ class TimeTools:
         blamed = feedback.tool if any(feedback.tool == tool.name for tool in tools.TOOLS) else "other"
         FEEDBACK.labels(blamed).inc()
         log.info("A wrong answer was reported for %s", blamed)
-        receipt: Json = {"ok": True, "recorded": True, "sent": False, "tool": blamed}
+        receipt: Json = {"ok": True, "recorded": True, "sent": False, "tool": blamed, "status": None, "sentBody": None}
         if self.api:
             receipt |= await self.api.send_feedback(caller, blamed)
         return _from(FINDTIME if receipt["sent"] else BUILT_IN, receipt)

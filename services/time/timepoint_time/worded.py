@@ -1,6 +1,7 @@
 """Clock times and days as people write them: "half past 3 pm", "next Friday", "4 July"."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -32,7 +33,8 @@ _ORDINAL = r"(?:st|nd|rd|th)?\b"
 
 CLOCK = re.compile(
     rf"""(?<![\w:.])
-    (?:(?P<part>half|(?:a\ )?quarter|{NUMBER}(?=\ past))\ (?P<side>past|after|to)\ )?
+    (?:(?P<part>half|(?:a\ )?quarter|twenty(?:[- ]five)?|{NUMBER}(?=\ past))
+       \ (?P<side>past|after|to)\ )?
     (?: (?:12(?::00)?\ ?)?(?P<word>noon|midday|midnight)
       | (?P<hour>[0-9]{{1,2}}?|{"|".join(NUMBERS)})
         (?:(?P<mark>[:.h])?(?P<minute>[0-9]{{2}})(?::(?P<second>[0-9]{{2}}))?)?
@@ -48,13 +50,13 @@ DAY = re.compile(
     rf"""\b(?:(?P<stated>{WEEKDAY})\.?,?\ )?(?:the\ )?
       (?: (?P<iso>[0-9]{{4}}[-/.][0-9]{{1,2}}[-/.][0-9]{{1,2}})\b
         | (?P<numeric>[0-9]{{1,2}}[-/.][0-9]{{1,2}}[-/.][0-9]{{4}}|[0-9]{{1,2}}/[0-9]{{1,2}})\b
-        | (?: (?P<day_first>[0-9]{{1,2}}){_ORDINAL}\ (?:of\ )?(?P<month_last>{_MONTH})
+        | (?: (?P<day_first>[0-9]{{1,2}}){_ORDINAL}[- ](?:of\ )?(?P<month_last>{_MONTH})
             | (?P<month_first>{_MONTH})\.?\ (?:the\ )?(?P<day_last>[0-9]{{1,2}}){_ORDINAL}
               (?!:[0-9]|\ ?[ap]\.?m\b)
             | (?P<named>christmas\ eve|christmas(?!\ island)|boxing(?=\ day)|halloween
                 |new\ year'?s(?:\ eve)?)(?:\ day)?
             | (?:in|during|mid)[- ](?:mid[- ])?(?P<month_only>{_MONTH})(?!\.?\ [0-9]{{1,2}}\b)
-          )(?:,?\ (?P<year>(?:19|20|21)[0-9]{{2}})\b)?
+          )(?:(?:,?\ |-)(?P<year>(?:19|20|21)[0-9]{{2}})\b)?
       )
     | \b(?:the\ )?(?P<near>day\ after\ tomorrow|day\ before\ yesterday
         |today|tonight|tomorrow|tmrw?|yesterday)\b
@@ -66,6 +68,7 @@ DAY = re.compile(
     | \b(?P<week>next|this)\ week\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_MINUTES = {"quarter": 15, "twenty": 20, "twenty five": 25, "half": 30}
 _NEAR_DAYS = {"day before yesterday": -2, "yesterday": -1, "today": 0, "tonight": 0}
 _WEEKS = {"last": -1, "this": 0, "next": 1}
 
@@ -115,7 +118,7 @@ def read_clock(text: str, part_of_day: str | None = None) -> Clock:
 def _minutes_beside_the_hour(found: re.Match[str]) -> timedelta:
     if not (part := (found["part"] or "").lower()):
         return timedelta()
-    minutes = 30 if part == "half" else 15 if "quarter" in part else number(part)
+    minutes = _MINUTES.get(part.removeprefix("a ").replace("-", " ")) or number(part)
     return timedelta(minutes=-minutes if found["side"].lower() == "to" else minutes)
 
 
@@ -197,7 +200,7 @@ def _calendar_parts(said: dict[str, str], locale: str | None) -> tuple[int | Non
 
 def split_time(text: str) -> tuple[Clock, str | None]:
     """A clock time, and the words for a day if they come with it: "3pm next Tuesday"."""
-    text = " ".join(text.split())
+    text = " ".join(unicodedata.normalize("NFKC", text).split())
     part = PART_OF_DAY.search(text)
     rest = PART_OF_DAY.sub("", text)
     day = DAY.search(rest)

@@ -172,8 +172,9 @@ def _either_side_of_changes(place: Place, year: int) -> list[datetime]:
 
 def _time_there(place: Place, now: datetime) -> str:
     local, zone = place.local(now), describe.timezone(place, now)
-    facts = dict.fromkeys([place.zone, zone["abbreviation"], f"UTC{zone['utcOffset']}"])
-    return f"It is {describe.clock_text(local)} on {describe.day_text(local)} in {place.label} ({', '.join(facts)})."
+    label, *facts = dict.fromkeys([place.label, place.zone, zone["abbreviation"], f"UTC{zone['utcOffset']}"])
+    where = f"{label} ({', '.join(facts)})" if facts else label
+    return f"It is {describe.clock_text(local)} on {describe.day_text(local)} in {where}."
 
 
 def _lead(place: Place, other: Place, at: datetime) -> timedelta:
@@ -181,6 +182,7 @@ def _lead(place: Place, other: Place, at: datetime) -> timedelta:
 
 
 def _difference(place: Place, other: Place, at: datetime) -> str:
+    this, that = (place.label, other.label) if place.name == other.name else (place.name, other.name)
     if not (lead := _lead(place, other, at)):
-        return f"{place.name} has the same time as {other.name}."
-    return f"{place.name} is {describe.span_text(lead)} {'ahead of' if lead > timedelta() else 'behind'} {other.name}."
+        return f"{this} has the same time as {that}."
+    return f"{this} is {describe.span_text(lead)} {'ahead of' if lead > timedelta() else 'behind'} {that}."

@@ -89,13 +89,7 @@ class Inquiry:
                 )
 
     def _wall_time(self, time_text: str, day_text: str | None, place: Place) -> datetime:
-        clock_text, _, letters = time_text.rpartition(" ")
-        repeats_the_place = any(
-            zones.clock_pattern(named.zone) == zones.clock_pattern(place.zone)
-            for named in zones_named(letters)
-            if clock_text
-        )
-        clock, own_day = split_time(clock_text if repeats_the_place else time_text)
+        clock, own_day = split_time(_without_its_zone(time_text, place))
         self.assume(clock.assumption)
         day = self.day(day_text or own_day, place)
         if own_day and day_text:
@@ -104,6 +98,19 @@ class Inquiry:
             if day != dated:
                 self.assume(f"'{own_day}' was counted from {dated}, which gives {describe.day_text(day)}.")
         return datetime.combine(day, time()) + clock.since_midnight
+
+
+def _without_its_zone(time_text: str, place: Place) -> str:
+    """The "3pm" of "3pm EST", provided that the letters agree with the place."""
+    clock_text, _, letters = time_text.rpartition(" ")
+    clocks = {zones.clock_pattern(named.zone) for named in zones_named(letters)} if clock_text else None
+    if not clocks:
+        return time_text
+    if zones.clock_pattern(place.zone) not in clocks:
+        raise Unreadable(
+            f"The time is given in {letters}, but the place is {place.name}. Give only the one that is meant."
+        )
+    return clock_text
 
 
 def iso_moment(text: str) -> datetime | None:

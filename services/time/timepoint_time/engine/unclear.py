@@ -16,12 +16,11 @@ def candidates(unclear: UnclearPlace, now: datetime, limit: int = PAGE, offset: 
 
 def ambiguity(unclear: UnclearPlace, now: datetime, limit: int = PAGE, offset: int = 0) -> Json:
     page = candidates(unclear, now, limit, offset)
-    choices = "; or ".join(choice["label"] for choice in page)
     result = {
         "resolved": False,
         "ambiguous": True,
         "query": unclear.query,
-        "summary": f"Which {unclear.query} is meant: {choices}?" if choices else "There are no more candidates.",
+        "summary": _which(unclear, page) if page else "There are no more candidates.",
         "candidates": page,
         **explanation(unclear.query),
     }
@@ -33,6 +32,14 @@ def ambiguity(unclear: UnclearPlace, now: datetime, limit: int = PAGE, offset: i
             "search": {"tool": "search_timezones", "arguments": arguments},
         }
     return result
+
+
+def _which(unclear: UnclearPlace, page: list[Json]) -> str:
+    main = unclear.candidates[0]
+    if all(place.label == main.label for place in unclear.candidates) and main.kind in ("country", "region"):
+        choices = describe.listing((choice["timezoneIana"] for choice in page), "or")
+        return f"{main.name} keeps more than one time, and {main.zone} has the most people. Which is meant: {choices}?"
+    return f"Which {unclear.query} is meant: {'; or '.join(choice['label'] for choice in page)}?"
 
 
 def explanation(query: str | None) -> Json:

@@ -65,9 +65,10 @@ def rotation(day: Sequence[Slot], described: Callable[[Slot], Json] = in_full) -
         return None
     fixed = min((average_costs([slot]) for slot in day), key=lambda costs: (max(costs), sum(costs)))
     shared = average_costs(turns)
+    advice = " The fixed time is the fairer choice here." if round(max(fixed)) < round(max(shared)) else ""
     return {
         "summary": f"No hour is in everyone's working day. Taking turns between these {len(turns)} times, the worst "
-        f"average cost to any place is {max(shared):.0f}; with the fairest fixed time it is {max(fixed):.0f}.",
+        f"average cost to any place is {max(shared):.0f}; with the fairest fixed time it is {max(fixed):.0f}.{advice}",
         "turns": [{"text": line(turn), **described(turn)} for turn in turns],
         "costs": [
             {"name": burden.place.name, "rotating": round(rotating), "fixed": round(alone)}

@@ -59,7 +59,7 @@ def average_costs(turns: Sequence[Slot]) -> list[float]:
 def fair_rotation(day: Sequence[Slot]) -> list[Slot]:
     """The two or three hours of a day whose worst average cost to any place is least.
 
-    Empty if one hour is within everyone's working day.
+    Nobody is woken if two waking hours will do. Empty if one hour is within everyone's working day.
     """
     if not day or any(slot.in_working_hours for slot in day):
         return []
@@ -69,6 +69,8 @@ def fair_rotation(day: Sequence[Slot]) -> list[Slot]:
         for seat in range(len(day[0].burdens))
     }
     pool = [slot for slot in day if slot.start in favourites or slot is by_strain[0]]
+    everyone_awake = [slot for slot in pool if all(burden.hour_state != "sleep" for burden in slot.burdens)]
+    pool = everyone_awake if len(everyone_awake) > 1 else pool
     rotations = (turns for size in range(2, MOST_TURNS + 1) for turns in combinations(pool, size))
     return list(min(rotations, key=_strain, default=()))
 

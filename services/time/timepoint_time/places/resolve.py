@@ -18,9 +18,11 @@ OTHER_NAME_WEIGHT = 0.1
 LARGE_CITY = 100_000  # outranks every place that has its name only as an alternate
 LONGEST_QUALIFIER = 5  # words
 ALWAYS_ASK = {"georgia", "portland", "san jose", "springfield", "victoria", "washington"}
-CONTINENTS = {"africa", "asia", "europa", "europe", "oceania"}  # each is also a small town
+# Each of these is also a name of some small town.
+CONTINENTS = {"africa", "asia", "europa", "europe", "eu", "oceania", "north america", "south america"}
 
 _SEPARATOR = re.compile(r"[|;,]| and ")
+_WINDOWS_MENU_ENTRY = re.compile(r"\((?:UTC|GMT)[-+0-9:]*\) ([^,(]+)")  # "(UTC+01:00) Amsterdam, Berlin, Bern"
 _TRIMMINGS = re.compile(r"^(?:the|city of|state of) | (?:local time|time zone|timezone|time)$")
 
 
@@ -43,6 +45,8 @@ def matches(text: str) -> list[Match]:
     if "|" in text:
         exact = by_id(text) if text.startswith(ID_PREFIX) else _labelled_zone(text)
         return [Match(exact, Standing.SETTLED)] if exact else []
+    if menu_entry := _WINDOWS_MENU_ENTRY.match(text):
+        return matches(menu_entry[1])
     if named := zones_named(text):
         return [Match(place, Standing.MAIN) for place in named]
     if (key := fold(text)) in CONTINENTS:
@@ -176,7 +180,7 @@ def _qualified(key: str) -> list[Match]:
         return [Match(place, Standing.MAIN) for place in meanings if place.country in theirs]
     for cut in range(max(1, len(words) - LONGEST_QUALIFIER), len(words)):
         if areas := index.areas_named(" ".join(words[cut:])):
-            name = " ".join(words[:cut])
+            name = " ".join(words[:cut]).removesuffix(" in")
             # A country's name hides its namesakes, such as Lebanon in New Hampshire.
             for found in (_named(name) or _qualified(name), index.cities_named(name)):
                 if inside := [m for m in found if areas.keys() & {m.place.country, m.place.region}]:

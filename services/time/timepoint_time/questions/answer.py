@@ -11,7 +11,9 @@ from timepoint_time.engine import dispatch, unclear
 from timepoint_time.engine.describe import Json
 from timepoint_time.engine.inquiry import Inquiry
 from timepoint_time.help import HELP
+from timepoint_time.places.names import fold
 from timepoint_time.places.place import AmbiguousPlace, UnknownPlace
+from timepoint_time.places.resolve import CONTINENTS
 from timepoint_time.places.zone_names import is_abbreviation
 from timepoint_time.questions.intents import Intent, intent_of
 from timepoint_time.questions.routing import Router, subjects
@@ -38,6 +40,8 @@ def answer(inquiry: Inquiry, question: Question) -> Json:
         choice = unclear.ambiguity(ambiguous, inquiry.now)
         return routing | choice | _asking(choice["summary"], choice["candidates"])
     except UnknownPlace as unknown:
+        if fold(unknown.query) in CONTINENTS:
+            return routing | _asking(f"{unknown.query} has many time zones. Which city or country is meant?", [])
         similar = unclear.candidates(unknown, inquiry.now)
         hint = f"Did you mean {similar[0]['label']}?" if similar else "Which larger city is it near?"
         return routing | _asking(f"No place called {unknown.query} is known. {hint}", similar)

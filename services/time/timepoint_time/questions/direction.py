@@ -10,6 +10,7 @@ _DIRECTLY = re.compile(r"(?:on|sharp)?[ ,(]*")
 _EVENT = "call|meeting|start|stand-?up|sync|demo|webinar|kick-?off|deadline|slot|class|session|interview"
 _LOOSELY = re.compile(rf"(?:on )?[ ,(]*(?:(?:local time|time|over|here|{_EVENT}) )?(?:in|at|on|from)(?: the)?")
 _A_DESTINATION = re.compile(r"\b(?:to|into|for|with|call|ring|phone)(?: the)?$")
+_A_PAUSE = re.compile(r"(?i)(?:,|[ap]m\.|[0-9]\.) $")
 _A_PREMISE = re.compile(r"\b(?:when|if|it'?s|it is|at)\b[^,.?]{0,12}$")
 
 
@@ -20,13 +21,18 @@ def source_of(sentence: Sentence) -> Spot | None:
     earlier = [spot for spot in mentions if spot.end <= first.start]
     later = [spot for spot in mentions if spot.start >= last.end]
     gap = sentence.between(last.end, later[0].start) if later else "?"
+    subject = earlier[-1] if earlier and _is_the_subject(sentence, earlier[-1]) else None
 
+    if subject and later and _A_PAUSE.search(sentence.text[last.start : later[0].start]):
+        return subject  # "Tokyo 9am, London?"
     if later and _DIRECTLY.fullmatch(gap) and not later[0].name.lower().startswith(("to ", "in ")):
         return later[0]  # "3pm Tokyo time", "3pm my time"
-    if origin := next((spot for spot in mentions if _lead_in(sentence, spot).endswith("from")), None):
+    if later and _is_pinned(sentence, gap):
+        return later[0]
+    if origin := origin_of(sentence, mentions):
         return origin
-    if earlier and _is_the_subject(sentence, earlier[-1]):
-        return earlier[-1]  # "Tokyo 9am in London"
+    if subject:
+        return subject  # "Tokyo 9am in London"
     if _LOOSELY.fullmatch(gap) and _is_the_premise(sentence, mentions):
         return later[0]  # "9am in Tokyo, what is that in Paris?"
     if _form_one_list(sentence, mentions):
@@ -35,20 +41,26 @@ def source_of(sentence: Sentence) -> Spot | None:
     return sentence.my_place or (origins[-1] if origins else None)
 
 
+def origin_of(sentence: Sentence, mentions: list[Spot]) -> Spot | None:
+    """The place after "from"."""
+    return next((spot for spot in mentions if _lead_in(sentence, spot).endswith(" from")), None)
+
+
 def _lead_in(sentence: Sentence, spot: Spot) -> str:
     return " " + sentence.between(0, spot.start)
 
 
 def _is_the_subject(sentence: Sentence, spot: Spot) -> bool:
     governed = _lead_in(sentence, spot).endswith((" in", " to", " for", " with", " call", " and"))
-    return not governed and sentence.between(spot.end, sentence.clocks[0].start) in (
-        "",
-        ",",
-        "time",
-        "is",
-        "is at",
-        "'s",
-    )
+    joint = sentence.between(spot.end, sentence.clocks[0].start)
+    return not governed and joint in ("", ",", ":", "time", "is", "is at", "'s")
+
+
+def _is_pinned(sentence: Sentence, gap: str) -> bool:
+    """Both "so that it's 9am in Tokyo" and "9am their time in Tokyo" leave no doubt, wherever the call is from."""
+    stated = re.search(r"\b(?:it'?s|it is|it(?:'ll| will) be)$", sentence.between(0, sentence.clocks[0].start))
+    theirs = re.fullmatch(r"(?:their|his|her) (?:local )?time,? (?:in|at)(?: the)?", gap)
+    return bool(theirs or (stated and gap in ("in", "in the")))
 
 
 def _is_the_premise(sentence: Sentence, mentions: list[Spot]) -> bool:

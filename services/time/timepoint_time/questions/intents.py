@@ -97,6 +97,7 @@ _TIME_NOW = _any_of(
 _TIME_TALK = _any_of("times?; clocks?; date; day; now; hour; horas?; heure; ore; spät; uhr; morning; evening; %")
 _ARRANGING = _any_of(r"when(?! did| was| were); arrange; plan; set up; organi[sz]e; least \w+ time")
 _HAS_IT_STRUCK = r"^(?:is|has) it (?:(?:past|after|before|gone|already|still|nearly) )*#(?: yet)? in @(?: \w+){0,2}\W*$"
+_A_COUNTDOWN = r"\b(?:how (?:long|many \w+|much \w+)|time left|countdown)\b.*\b(?:until|till?|since|before|between #)"
 _AN_EVENT = _any_of(
     r"time (?:does|do|did|should)(?! you| they have); time is (?!it\b|@|now\b)\w+",
     r"time of (?!day)\w+; who; why; many times",
@@ -106,7 +107,14 @@ _OTHER_MATTERS = _any_of(
     r"flights?; fly\w*; driv\w+; trains?; travel\w*; visit; opens?; opening; clos(?:e|es|ing); holidays?; currency",
     r"capital; how long; until; restaurants?; hotels?; km; of year; eat; buy; prices?; cost; tides?",
 )
-_UNREAD_DATES = _any_of(r"\S*\d\S*; (?:first|second|third|fourth|before|after|black|cyber) %", *UNREAD_DATES.split())
+# Words that would change the answer, so that none is given while they are unread.
+_UNREAD = _any_of(
+    r"\S*\d\S*; (?:first|second|third|fourth|before|after|black|cyber) %; % (?:after next|before last|week)",
+    r"(?:not|never|except|excluding|avoid\w*|other than)(?: on| for)? %; weeks? (?:on|from|after) %",
+    r"last week; week after next; (?:in|during|this|next|last) (?:the )?(?:winter|summer|spring|autumn|fall)(?! ?time)",
+    r"(?:after|before|once) the clocks? \w+; (?:five|ten) (?:to|till?) #; # (?:fifteen|twenty|thirty|forty|fifty)",
+    *UNREAD_DATES.split(),
+)
 _HARMLESS_FIGURES = _any_of(r"1[:-]1; q[1-4]; \d+ (?:people|cities|teams|offices|places|options|slots|of us); 9-5")
 
 
@@ -118,10 +126,10 @@ def intent_of(sentence: Sentence) -> Intent:
         raise Unreadable("What would you like to know: the time somewhere, a conversion, a clock change or a meeting?")
     if not sentence.places and not sentence.clocks and not _is_plain(sentence):
         raise Unreadable("Which place is this about?")
-    if intent is not Intent.DST and (
-        unread := re.search(_UNREAD_DATES, re.sub(_HARMLESS_FIGURES, "", sentence.outline))
-    ):
+    unread = re.search(_UNREAD, re.sub(_HARMLESS_FIGURES, "", sentence.outline))
+    if unread and intent is not Intent.DST:
         part = unread[0].replace("%", sentence.days[0] if sentence.days else "")
+        part = part.replace("#", sentence.clocks[0].name if sentence.clocks else "")
         raise Unreadable(f"What is meant by '{part}'? Write a time like 3:30 PM, and a date like 2026-03-17.")
     return intent
 
@@ -129,6 +137,8 @@ def intent_of(sentence: Sentence) -> Intent:
 def _with_a_clock(sentence: Sentence) -> Intent:
     if sentence.has(_HAS_IT_STRUCK):
         return Intent.CURRENT_TIME
+    if sentence.has(_A_COUNTDOWN):
+        raise Unreadable("Spans of time are not worked out here. Do you want that time converted, or the time now?")
     weekly = sentence.repeats_on or (sentence.days and sentence.has(_any_of("weekly; recurring; (?:every|each) week")))
     if weekly:
         return Intent.RECURRING
@@ -156,6 +166,7 @@ def _without_a_clock(sentence: Sentence) -> Intent | None:
         (Intent.DIFFERENCE, sentence.has(_DIFFERENCE) or sentence.has(r"^(?:convert )?@(?: time)? to @(?: time)?\W*$")),
         (Intent.ZONE_LETTERS, sentence.has(_ZONE_LETTERS)),
         (Intent.ZONE, sentence.has(_ZONE) and not sentence.has(_TIME_NOW)),
+        (Intent.MEETING, sentence.has(rf"\bwhen (?:can|could|should|to)\b.*\b{_CONTACT}")),
         (Intent.MEETING, several and (sentence.length is not None or sentence.has(r"\bwhen (?:can|could|should)\b"))),
         (Intent.CURRENT_TIME, sentence.has(_TIME_NOW) or (_is_plain(sentence) and sentence.has(_TIME_TALK))),
         (Intent.LOCATION, len(places) == 1 and sentence.has(_LOCATION)),

@@ -11,12 +11,15 @@ from timepoint_time.engine import describe
 from timepoint_time.engine.describe import Json
 from timepoint_time.engine.inquiry import Inquiry
 from timepoint_time.places.zone_names import is_abbreviation
-from timepoint_time.questions.direction import source_of
+from timepoint_time.questions.direction import origin_of, source_of
 from timepoint_time.questions.intents import Intent
 from timepoint_time.questions.sentence import Sentence
 from timepoint_time.worded import WEEKDAY, Unreadable, names_a_date, read_day
 
 Call = tuple[AnyTool, Json]
+
+# A day is named, but in passing: "is it already Friday?", "I fly on Monday; what time is it there now?"
+_ABOUT_THE_PRESENT = r"\b(?:is it|already|still)(?: \w+)? %|\b(?:now|rn|currently|at the moment)\b"
 
 
 @dataclass(frozen=True)
@@ -101,7 +104,7 @@ class Router:
             mine, theirs = self._source_and_others(else_the_source=True)
             when = {"myTime": self._time(), "myCity": mine, "date": self._day(mine)}
             return tools.ARE_THEY_AWAKE, {"theirCities": theirs, **when}
-        origin = next((p for p in self.sentence.places if self.sentence.between(0, p.start).endswith("from")), None)
+        origin = origin_of(self.sentence, self.sentence.places)
         my_spot = self.sentence.my_place or (origin if len(self._names) > 1 else None)
         me = my_spot.name if my_spot else self.question.user_timezone
         theirs = [name for name in self._names if name != me] or self._names
@@ -193,7 +196,7 @@ class Router:
     def _move_to_the_day(self, name: str) -> None:
         """For the tools that know only the present: "in three hours", or this time of day on another."""
         inquiry, start = self.inquiry, self.inquiry.now
-        if (day := self._day(name)) and not self.sentence.has(r"\b(?:is it|already|still)(?: \w+)? %"):
+        if (day := self._day(name)) and not self.sentence.has(_ABOUT_THE_PRESENT):
             place = inquiry.place(name)
             inquiry.now = inquiry.reading(f"{place.local(start):%H:%M:%S}", day, place).moment.astimezone(start.tzinfo)
         inquiry.now += self.sentence.shift or timedelta()

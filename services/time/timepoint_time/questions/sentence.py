@@ -29,6 +29,8 @@ _ME = re.compile(
 _I_AM_IN = re.compile(r"(?i)\b(?:i'?m|i am|we'?re|we are|i live|i work|me|here)(?: \w+)?? (?:in|on)(?: the)? $")
 _OFFSET_WORDS = re.compile(r"(?i)\b(?:(?:utc|gmt)[ /](?:gmt |utc )?offsets?|offsets? (?:from|to) (?:utc|gmt))\b")
 _CLOCK_STYLE = re.compile(r"(?i)\b(?:in )?(?:12|24)[- ]?h(?:ou)?r? (?:format|clock|time)\b")
+_GLUED_ZONE = re.compile(r"(?i)(?:(?<=\d[ap]m)|(?<=\b\d{4})|(?<=\d:\d\d))(?=(?:[a-z]{1,3}t|utc)\b)")  # "3pmPST"
+_MILITARY_ZULU = re.compile(r"(?<![\w:.-])(\d\d:?\d\d) ?[Zz]\b")
 _RANGE_START = re.compile(r"(?i) ?(?:-|to|until|till|and) ?[0-9:]+ ?([ap]\.?m)")
 _PLAIN_PUNCTUATION = str.maketrans({"\u2018": "'", "\u2019": "'", "\u2013": "-", "\u2014": " - ", "\u2192": " to "})
 _PLAIN_PUNCTUATION |= {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}  # full-width forms
@@ -85,6 +87,7 @@ class _Unread:
 def read_sentence(question: str) -> Sentence:
     text = question.translate(_PLAIN_PUNCTUATION)
     text = " ".join(re.sub(r"[\x00-\x1f#%*\"“”`¿]", " ", re.sub("-+>|=>", " to ", text).replace("@", " at ")).split())
+    text = _MILITARY_ZULU.sub(r"\1 UTC", _GLUED_ZONE.sub(" ", text))
     text = text.lower() if text.isupper() and text.count(" ") > 2 else text
     unread = _Unread(text)
     notations = unread.take(ZONE_NOTATION, "@")
@@ -129,7 +132,7 @@ def _is_a_clock_time(match: re.Match[str], text: str) -> bool:
     before_a_part_of_day = PART_OF_DAY.match(DAY.sub("", after, count=1).lstrip()) or after.startswith(" tonight")
     if re.search(r"\b(?:at|it'?s|it is|hits|strikes) $", before) or _RANGE_START.match(after) or before_a_part_of_day:
         return True
-    before_a_zone = re.match(r" (?:[A-Z]{1,3}T|UTC|utc|gmt|[ecmp][sd]t)\b|Z\b", after)
+    before_a_zone = re.match(r" (?:[A-Z]{1,3}T|UTC|utc|gmt|[ecmp][sd]t)\b", after)
     a_year = _YEAR.fullmatch(match[0]) or re.search(r"\b(?:in|of|since|year) $", before) or not re.search(r"\w", after)
     four_figures = len(match[0]) == 4 and match[0].isdigit() and not a_year
     return bool(match[0].isdigit() and before_a_zone) or four_figures

@@ -32,7 +32,8 @@ _LIST_JOINT = re.compile(r" ?(?:,|/|&|\+|-|,? ?(?:and|or|to|vs\.?))? ?(?:the )?"
 _WHEREABOUTS = re.compile(
     r"(?:'s(?: \w+)?|,?(?: who)?(?: is|'s)?(?: based| lives)?) (?:in|from) (?:the )?(\w+)| \((\w+)"
 )
-_SOMEONE_NEXT = re.compile(r"\b(?:call|ring|text|colleague|friend|sister|brother) $", re.IGNORECASE)
+_CONTACTED_NEXT = re.compile(r"\b(?:call|ring|phone|text|ping|message|reach|contact|meet)(?:ing)? $", re.IGNORECASE)
+_SOMEONE_NEXT = re.compile(r"\b(?:colleague|coworker|friend|sister|brother) $", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,16 @@ class _Word:
         """Then it is a person or a firm, as Maria is in "call Maria in Madrid"."""
         where = _WHEREABOUTS.match(self.after)
         is_a_source = self.follows_a_clock or re.search(r"(?i)\b(?:in|from) $", self.before)
-        return bool(where and not is_a_source and not _is_everyday(where[1] or where[2]))
+        # In "call Singapore from London" it is the caller who is in London.
+        is_a_destination = self.after.startswith(" from ") and not _SOMEONE_NEXT.search(self.before)
+        return bool(where and not (is_a_source or is_a_destination or _is_everyday(where[1] or where[2])))
+
+    @property
+    def is_someone(self) -> bool:
+        """Even a large city's name can be a person's: "meet Victoria in London", "Sofia lives in Boston"."""
+        introduced = _CONTACTED_NEXT.search(self.before) or _SOMEONE_NEXT.search(self.before)
+        opens_with_a_home = not self.before and re.match(r" (?:is|lives)(?: based)? in ", self.after)
+        return self.is_placed_somewhere and bool(introduced or opens_with_a_home)
 
 
 def spot_places(text: str) -> list[Spot]:
@@ -106,7 +116,7 @@ def _long_name(text: str, words: list[re.Match[str]]) -> Spot | None:
     for length in range(joined, 1, -1):
         start, end = words[0].start(), words[length - 1].end()
         name = text[start:end]
-        if (found := matches(name)) and _is_one_name(text, words, length, found):
+        if fold(name) in CONTINENTS or ((found := matches(name)) and _is_one_name(text, words, length, found)):
             return Spot(start, end, name + ")" * name.count("("))
     return None
 
@@ -120,6 +130,10 @@ def _is_one_name(text: str, words: list[re.Match[str]], length: int, found: list
         return False  # "Is IST India or Israel?"
     if zones_named(name) or fold(name) == fold(found[0].place.name):
         return True
+    if " in " in name and found[0].standing is not Standing.OTHER:
+        # "The time in Paris in Texas" has one place, but "3pm Dublin in California" has two.
+        before = text[: words[0].start()]
+        return CLOCK_MARK not in text and bool(_PREPOSITION.search(before) or _CONTACTED_NEXT.search(before))
     if found[0].standing is Standing.SETTLED and not _is_everyday(first) and not _is_everyday(last):
         return True
     # "Portland or Boston" does not end in Oregon, but "Portland, OR" does.
@@ -154,7 +168,7 @@ def _one_word(text: str, words: list[re.Match[str]], in_a_list: bool) -> Spot | 
         vouched_for = word.is_capitalised or word.must_be_a_place or word.follows_a_clock or in_a_list
         doubt = SURE if found and vouched_for else None
     elif is_well_known(found) or key in CONTINENTS:
-        doubt = None if word.is_placed_somewhere and _SOMEONE_NEXT.search(word.before) else SURE
+        doubt = None if word.is_someone else SURE
     else:
         doubt = None if word.is_placed_somewhere else _doubt_about(word, found)
     if doubt is None:
