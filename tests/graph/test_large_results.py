@@ -11,7 +11,7 @@ TREATIES = [
     for n in range(260)
 ]
 LINKS = [
-    *(link(treaty, "causes", hub, "It had to be revised. " * 20) for treaty in TREATIES[:130] for hub in [HUB]),
+    *(link(treaty, "causes", HUB, "It had to be revised. " * 20) for treaty in TREATIES[:130]),
     *(link(treaty, "causes", OTHER_HUB) for treaty in TREATIES[130:]),
     *(link(HUB, "causes", treaty) for treaty in TREATIES[:210]),
     *(link(treaty, "causes", OTHER_HUB) for treaty in TREATIES[:210]),
@@ -22,7 +22,9 @@ LINKS = [
 
 @pytest.fixture(scope="module")
 async def history(new_database):
-    async with graph_of(await new_database(), [HUB, OTHER_HUB, HOSTILE, *TREATIES], LINKS) as served:
+    async with graph_of(
+        await new_database(), [HUB, OTHER_HUB, HOSTILE, *TREATIES[::2], *TREATIES[1::2]], LINKS
+    ) as served:
         yield served
 
 
@@ -75,3 +77,14 @@ async def test_text_in_a_diagram_stays_text(history):
     start, hostile, *rest = chain["mermaid"].split("\n  ")
     assert [start, *rest] == ["flowchart LR", 'n1["Great congress, 1815"]', "n0 -.->|influences| n1"]
     assert not set(hostile.removeprefix('n0["').removesuffix('"]')) & set('"[]<>`%{}-\n')
+
+
+async def test_past_the_counting_limit_the_total_says_so_and_a_timeline_still_starts_at_the_start(history, monkeypatch):
+    for module in ("matching", "searching", "graph"):
+        monkeypatch.setattr(f"timepoint_graph.builtin.{module}.MAX_MATCHES", 50)
+
+    found = await history.call("search_moments", query="treaty")
+    timeline = await history.call("get_timeline", topic="treaty", limit=10, offset=5)
+
+    assert (found["total"], found["total_is_lower_bound"], timeline["total_is_lower_bound"]) == (50, True, True)
+    assert [item["year"] for item in timeline["items"]] == [*range(1505, 1515)]

@@ -45,7 +45,7 @@ class BuiltInGraph:
     async def timeline(
         self, topic: Query | None, selection: Selection, viewer: Viewer, *, best_known_first: bool = False
     ) -> Listing:
-        if topic or selection.place or best_known_first:
+        if topic or selection.place:
             matching = Matching.of(self.store, selection, viewer)
         else:
             begins_then = moments.c.begins.between(selection.period.first.earliest, selection.period.last.latest)
@@ -57,7 +57,7 @@ class BuiltInGraph:
         if best_known_first:
             page = await matching.best_known(selection.limit, selection.offset, total)
         else:
-            page = await matching.earliest(selection.limit, selection.offset)
+            page = await matching.earliest(selection.limit, selection.offset, total)
         return Listing(page, min(total, MAX_MATCHES), total <= MAX_MATCHES)
 
     async def on_day(self, month: int, day: int, selection: Selection, viewer: Viewer) -> Listing:

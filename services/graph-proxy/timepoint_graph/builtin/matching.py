@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from sqlalchemy import ColumnElement, Select, false, func, select, union
+from sqlalchemy import ColumnElement, Select, false, func, or_, select, true, union
 
 from timepoint_api.history.common import MAX_MATCHES
 from timepoint_graph.builtin import fulltext
 from timepoint_graph.builtin.rows import MOMENT_COLUMNS, moments_from, visible
 from timepoint_graph.builtin.store import Store
-from timepoint_graph.dates import ALL_TIME
+from timepoint_graph.dates import ALL_TIME, Period
 from timepoint_graph.graph import Selection
 from timepoint_graph.moments import Moment, Viewer
 from timepoint_graph.search.query import Query
@@ -19,6 +19,7 @@ from timepoint_graph.tables import moments
 
 # Adding 0 hides a column's own index, so that the full-text index always leads.
 _BEGINS = moments.c.begins + 0
+_FEW = 200
 
 
 @dataclass(frozen=True)
@@ -69,11 +70,29 @@ class Matching:
     async def some(self, most: int) -> list[Moment]:
         return moments_from(await self.store.rows(self.select(*MOMENT_COLUMNS).limit(most)))
 
-    async def earliest(self, limit: int, offset: int) -> list[Moment]:
-        page = self.select(moments.c.number).order_by(_BEGINS if self.groups else moments.c.begins, moments.c.number)
+    async def earliest(self, limit: int, offset: int, total: int) -> list[Moment]:
+        matching = self
+        if self.groups and total > MAX_MATCHES:
+            # The page ends no later than it would in any sample of the matches, so later years need no sorting.
+            sample = self.select(moments.c.begins).limit(MAX_MATCHES).subquery()
+            if last := await self.store.rows(select(sample).order_by(sample.c.begins).offset(offset + limit).limit(1)):
+                matching = self.having(fulltext.in_years(Period.of_years(None, last[0].begins // 10_000)))
+        page = matching.select(moments.c.number).order_by(
+            _BEGINS if self.groups else moments.c.begins, moments.c.number
+        )
         return await self._hydrated(page.limit(limit).offset(offset))
 
     async def best_known(self, limit: int, offset: int, total: int, named: fulltext.Groups = ()) -> list[Moment]:
+        """Starter moments first. When they fill the page, the many others are never sorted."""
+        if total <= _FEW:
+            return await self._by_prominence([self], limit, offset, named)
+        starter = self.having([fulltext.STARTER]) if self.groups else self.where(moments.c.is_starter == true())
+        page = await self._by_prominence([starter], limit, offset, named)
+        return page if len(page) == limit else await self._by_prominence([starter, self], limit, offset, named)
+
+    async def _by_prominence(
+        self, sources: Sequence[Self], limit: int, offset: int, named: fulltext.Groups
+    ) -> list[Moment]:
         """Starter moments, then those whose names have the `named` tokens, then the most linked."""
         facts = (
             moments.c.number,
@@ -81,17 +100,15 @@ class Matching:
             moments.c.link_count,
             func.length(moments.c.name).label("size"),
         )
-        sources = [self]
-        if total > MAX_MATCHES:
-            sources += [self.having([fulltext.STARTER])]
         found = [select(source.select(*facts).limit(MAX_MATCHES).subquery()) for source in sources]
         pool = (union(*found) if len(found) > 1 else found[0]).subquery()
         order: list[Any] = [pool.c.is_starter.desc(), pool.c.link_count.desc(), pool.c.size, pool.c.number]
         if named:
             in_name = (
-                select(fulltext.index.c.rowid).where(self.store.matches([*self.groups, *named])).limit(MAX_MATCHES)
+                select(fulltext.index.c.rowid).where(self.store.matches([*source.groups, *named])).limit(MAX_MATCHES)
+                for source in sources
             )
-            order.insert(1, pool.c.number.in_(in_name).desc())
+            order.insert(1, or_(*map(pool.c.number.in_, in_name)).desc())
         return await self._hydrated(select(pool.c.number).order_by(*order).limit(limit).offset(offset))
 
     async def _hydrated(self, numbers: Select[Any]) -> list[Moment]:

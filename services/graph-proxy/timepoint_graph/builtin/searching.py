@@ -126,7 +126,7 @@ def _evidence(query: Query) -> Iterator[tuple[float, fulltext.Groups]]:
         yield term.weight * (0.5 if term.is_rare else 1), [meanings, starter]
         yield term.weight * 0.25, [[*map(fulltext.in_name, meanings)], starter]
         if term.is_rare:
-            yield term.weight * 0.6, [term.stems]
+            yield term.weight * 0.6, [meanings if term.corrected else term.stems]
     if query.period:
         yield DATE_WEIGHT, [fulltext.in_years(query.period), starter]
     if query.date_stems:

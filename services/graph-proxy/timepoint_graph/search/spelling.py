@@ -18,6 +18,7 @@ Vocabulary = Mapping[str, int]
 COMMON = 500  # Moments that use a word.
 _SUSPECT = 5  # A word that so few use may be a slip for a commoner one.
 _LONGEST_CORRECTED = 24
+_SPELLINGS = 8
 _KIN, _SLIP, _SAME_ROOT, _FAR_FETCHED = 0.8, 0.8, 0.6, 0.2
 
 
@@ -53,7 +54,9 @@ def _respelt(term: Term, vocabulary: Vocabulary, uses: Counter[str]) -> list[Ter
     if not may_be_misspelt(typed, uses[own]):
         return [term]
     distances = {word: _distance(typed, word) for word in vocabulary if stem(word) != own}
-    nearest = sorted(distances, key=lambda word: (distances[word] - math.log1p(vocabulary[word]) / 20, word))[:4]
+    nearest = sorted(distances, key=lambda word: (distances[word] - math.log1p(vocabulary[word]) / 20, word))[
+        :_SPELLINGS
+    ]
     likely = [word for word in nearest if distances[word] <= _slips_allowed(typed)]
     if uses[own] or kin_of(own):
         commoner = [stem(word) for word in likely if distances[word] <= 1 and uses[stem(word)] > uses[own]]
