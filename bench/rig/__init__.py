@@ -1,0 +1,1 @@
+"""What the parts share: servers to measure, outside services for them to call, and load."""
