@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Request, Response
 from pydantic import AfterValidator, AwareDatetime, BaseModel, BeforeValidator, Field, ValidationError
@@ -23,7 +23,7 @@ def _listed(text: str) -> list[str]:
     return [part.strip() for part in text.split(",") if part.strip()]
 
 
-def _city(text: Any) -> City:
+def _city(text: str) -> City:
     label, _, name = (part.strip() for part in text.rpartition("|"))
     if not (zone := name if _OFFSET.fullmatch(name) else zones.current_id(name)):
         raise ValueError("Write a city as a label and a known time zone, such as Oslo|Europe/Oslo")

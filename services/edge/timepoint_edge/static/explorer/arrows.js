@@ -23,26 +23,31 @@ export class Arrows {
   place(heights) {
     const width = this.element.clientWidth;
     const spanOf = ({ source, target }) => Math.abs(heights.get(source) - heights.get(target));
-    const longest = Math.max(400, ...this.arrows.map(({ edge }) => spanOf(edge)));
+    const spans = this.arrows.map(({ edge }) => spanOf(edge)).sort((a, b) => a - b);
     const x = width - CLEAR_OF_THE_DOT;
     for (const { edge, line, head } of this.arrows) {
       const [from, to] = [heights.get(edge.source) + PARTING, heights.get(edge.target) - PARTING];
-      const reach = NARROWEST + (x - NARROWEST - 2) * (spanOf(edge) / longest) ** 0.7;
+      const rank = spans.indexOf(spanOf(edge)) / Math.max(spans.length - 1, 12);
+      const share = (rank + spanOf(edge) / Math.max(spans.at(-1), 400)) / 2; // By length alone, short links would crowd.
+      const reach = NARROWEST + (x - NARROWEST - 2) * share;
       line.setAttribute("d", swing(x - 3, from, to, reach - 3));
       head.setAttribute("d", `M${x},${to} l-7,-3.5 v7 z`);
     }
   }
 
-  /** Brings one moment's links, and any that are `kept`, to the front. */
-  light(id, kept) {
+  /** Brings one moment's links to the front. `toneOfTheRest` gives the class of each other link. */
+  light(id, toneOfTheRest) {
     const toneOf = (edge) => {
-      if (!touches(edge, id)) return kept ? "kept" : "faint";
-      if (!isDirected(edge)) return "kept";
+      if (!touches(edge, id)) return toneOfTheRest(edge);
+      if (!isDirected(edge)) return "plain";
       return edge.target === id ? "cause" : "effect";
     };
     for (const { edge, group } of this.arrows) group.setAttribute("class", toneOf(edge));
     const inFrontLast = this.arrows.toSorted((a, b) => touches(a.edge, id) - touches(b.edge, id));
-    fill(this.element, inFrontLast.map(({ group }) => group));
+    fill(
+      this.element,
+      inFrontLast.map(({ group }) => group),
+    );
   }
 }
 

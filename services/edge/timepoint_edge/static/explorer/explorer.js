@@ -86,7 +86,10 @@ export class Explorer {
     this.view = view ?? this.view;
     fill(byId("title"), title);
     fill(byId("about"), about);
-    fill(byId("remarks"), remarks.map((remark) => remark && html("p", {}, remark)));
+    fill(
+      byId("remarks"),
+      remarks.map((remark) => remark && html("p", {}, remark)),
+    );
     fill(byId("stage"), stage);
     byId("search").value = this.view.q ?? "";
     byId("trace").value = "";
@@ -105,5 +108,6 @@ function bringIntoView(takeFocus) {
   if (centre && scrollsAlone) {
     stage.scrollTop = centre.getBoundingClientRect().top - stage.getBoundingClientRect().top - stage.clientHeight / 2;
   }
-  if (takeFocus) ((scrollsAlone && centre) || byId("title")).focus({ preventScroll: true });
+  const first = scrollsAlone && (centre ?? stage.querySelector("a, button"));
+  if (takeFocus) (first || byId("title")).focus({ preventScroll: true });
 }

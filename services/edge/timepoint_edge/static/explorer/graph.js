@@ -27,7 +27,11 @@ export const verbOf = (edge, id) => DIRECTED[edge.type]?.[edge.source === id ? 0
 /** Earliest first. Where the dates cannot tell two moments apart, the cause comes before its effect. */
 export function inTimeOrder(nodes, edges) {
   const dates = new Map(nodes.map((node) => [node.id, knownPartsOf(node)]));
-  const apart = (a, b) => dates.get(a).map((part, at) => part - dates.get(b)[at]).find(Boolean) ?? 0;
+  const apart = (a, b) =>
+    dates
+      .get(a)
+      .map((part, at) => part - dates.get(b)[at])
+      .find(Boolean) ?? 0;
   const firstInstant = ({ id }) => [0, 1, 2, 3].reduce((sum, at) => sum * 2500 + (dates.get(id)[at] ?? 0), 0);
   const ties = edges.filter((edge) => isDirected(edge) && !apart(edge.source, edge.target));
   const waiting = new Set(nodes.toSorted((a, b) => firstInstant(a) - firstInstant(b)).map(({ id }) => id));

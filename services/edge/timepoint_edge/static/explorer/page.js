@@ -32,7 +32,9 @@ async function callTool(name, args) {
 
 const explorer = new Explorer({
   callTool,
-  leaving: (view) => history.pushState(null, "", addressOf(view)),
+  leaving(view) {
+    if (addressOf(view) !== addressOf(explorer.view)) history.pushState(null, "", addressOf(view));
+  },
   arrived({ title, refusal }, address) {
     history.replaceState(null, "", address);
     document.title = `${title} · Timepoint MCP`;
@@ -54,7 +56,13 @@ byId("key").form.addEventListener("submit", (event) => {
 byId("share").hidden = !navigator.clipboard; // Browsers offer it only over HTTPS and on localhost.
 byId("share").addEventListener("click", async () => {
   const copying = navigator.clipboard.writeText(location.href);
-  fill(byId("share"), await copying.then(() => "Copied", () => "Copy it from the address bar"));
+  fill(
+    byId("share"),
+    await copying.then(
+      () => "Copied",
+      () => "Copy it from the address bar",
+    ),
+  );
 });
 
 addEventListener("popstate", openTheAddress);

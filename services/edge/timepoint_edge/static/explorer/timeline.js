@@ -10,6 +10,7 @@ export class Timeline {
   constructor({ nodes, edges }, { centre, depth, isChain = false }) {
     Object.assign(this, { centre, depth, isChain, edges });
     this.nodes = new Map(inTimeOrder(nodes, edges).map((node) => [node.id, node]));
+    this.isStar = !isChain && nodes.every(({ hop }) => hop <= 1);
     this.lineage = lineageOf(centre, edges);
     this.rows = new Map([...this.nodes.values()].map((node) => [node.id, this.row(node)]));
     this.arrows = new Arrows(edges, (edge) => this.caption(edge));
@@ -29,13 +30,17 @@ export class Timeline {
       const opens = button.ariaExpanded !== "true";
       button.ariaExpanded = String(opens);
       const shown = opens ? links : [leadingHere].filter(Boolean);
-      fill(reasons, shown.map((edge) => this.reason(edge, node.id, opens)));
+      fill(
+        reasons,
+        shown.map((edge) => this.reason(edge, node.id, opens)),
+      );
       this.opened = opens ? node.id : undefined;
       this.light(node.id);
     };
     const light = () => this.light(node.id);
     const current = node.id === this.centre ? "true" : undefined;
-    const [count, label] = [counted(links.length, "link"), `${counted(links.length, "link")} of ${node.name}`];
+    const count = counted(links.length, "link");
+    const label = `${count} of ${node.name}`;
     return html(
       "li",
       { class: `moment ${this.lineage.get(node.id) ?? ""}`, onpointerenter: light, onfocusin: light },
@@ -47,10 +52,10 @@ export class Timeline {
     );
   }
 
-  /** A link as it reads from one of its ends. In a closed row, the centre goes without saying. */
+  /** A link as it reads from one of its ends. When every row is linked to the centre, that goes unsaid. */
   reason(edge, id, isOpen) {
     const other = this.nodes.get(otherEnd(edge, id));
-    const isImplied = !isOpen && !this.isChain && other.id === this.centre && edge.description;
+    const isImplied = !isOpen && this.isStar && edge.description;
     const name = isOpen ? linkTo({ path: other.id, depth: this.depth }, {}, other.name) : other.name;
     const lead = html("b", {}, `${verbOf(edge, id)} `, html("bdi", {}, name), edge.description && ": ");
     return html("li", {}, !isImplied && lead, html("bdi", {}, edge.description));
@@ -58,13 +63,21 @@ export class Timeline {
 
   caption(edge) {
     const [from, to] = [this.nodes.get(edge.source), this.nodes.get(edge.target)];
-    return `${from.name} → ${to.name}\n${edge.description}`;
+    return `${from.name}\n${verbOf(edge, from.id)} ${to.name}\n${edge.description}`;
+  }
+
+  showCentre() {
+    const name = this.rows.get(this.centre).querySelector(".name");
+    name.scrollIntoView({ block: "center" });
+    name.focus();
   }
 
   light(id) {
     if (id === this.lit) return;
     this.lit = id;
-    this.arrows.light(id, this.isChain);
+    const toneInAChain = ({ source, target }) =>
+      this.lineage.get(source) === "cause" ? "cause" : (this.lineage.get(target) ?? "plain");
+    this.arrows.light(id, this.isChain ? toneInAChain : () => "faint");
     const near = new Set(this.edges.filter((edge) => touches(edge, id)).map((edge) => otherEnd(edge, id)));
     for (const [each, row] of this.rows) row.classList.toggle("near", id !== this.centre && near.has(each));
   }

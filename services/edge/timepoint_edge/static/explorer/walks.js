@@ -2,9 +2,11 @@
 
 import { DEPTHS, linkTo } from "./address.js";
 import { counted, html } from "./dom.js";
+import { provenance } from "./provenance.js";
 import { Timeline } from "./timeline.js";
 
-const DIRECTIONS = { both: "Any links", future: "Effects", past: "Causes" };
+const FITS_A_PHONE = 8;
+const DIRECTIONS = { both: "Any", future: "Effects", past: "Causes" };
 
 /** `walk` comes from explore_graph or traverse_moments. `moment` is get_moment's record of its centre, if known. */
 export function surroundingsScreen(walk, moment) {
@@ -14,6 +16,8 @@ export function surroundingsScreen(walk, moment) {
   const place = [...new Set([moment?.city, moment?.country])].filter(Boolean).join(", ");
   const dates = moment?.ended ? `${centre.date} to ${moment.ended}` : centre.date;
   const depths = DEPTHS.map((each) => choice({ ...view, depth: each }, String(each), each === walk.meta?.depth));
+  const timeline = new Timeline(walk, { centre: centre.id, depth: view.depth });
+  const jump = html("button", { class: "jump", onclick: () => timeline.showCentre() }, "Skip to this moment ↓");
   const size = `${counted(walk.nodes.length, "moment")}, ${counted(walk.edges.length, "link")}.`;
   return {
     view,
@@ -28,7 +32,8 @@ export function surroundingsScreen(walk, moment) {
     ],
     remarks: [truncated ? `${size} More lie within reach: open one to go on.` : size, ...provenance(walk)],
     stage: [
-      new Timeline(walk, { centre: centre.id, depth: view.depth }).element,
+      walk.nodes.length > FITS_A_PHONE && jump,
+      timeline.element,
       walk.edges.length === 0 && html("p", { class: "notice" }, "No link to this moment was found."),
     ],
   };
@@ -41,7 +46,7 @@ export function chainScreen(chain, direction = "both") {
     choice({ ...view, direction: each }, label, each === direction),
   );
   const length = `The shortest chain ${chain.truncated ? "found " : ""}has ${counted(chain.hops, "link")}.`;
-  const advice = direction === "both" ? "Try another moment." : "Try following any links.";
+  const advice = direction === "both" ? "Try another moment." : "Choose Any to follow links both ways.";
   return {
     view,
     webUrl: chain.web_url,
@@ -58,11 +63,3 @@ const choice = (view, label, isChosen) => linkTo(view, { "aria-current": isChose
 
 const switcher = (label, choices) =>
   html("nav", { class: "switcher", "aria-label": label }, html("span", {}, label), html("div", {}, choices));
-
-function provenance({ sources, stale }) {
-  const credit = ({ source, licence, model_written }) => {
-    const terms = [licence, model_written && "written by a model"].filter(Boolean).join(", ");
-    return terms ? `${source} (${terms})` : source;
-  };
-  return [sources.length > 0 && `Source: ${sources.map(credit).join("; ")}.`, stale];
-}
