@@ -1,14 +1,21 @@
 """HTTP clients for outside backends."""
 
 from collections.abc import Mapping
+from typing import Any, NamedTuple
 
+import aiohttp
 import httpx
 from httpx_aiohttp import AiohttpTransport
+from yarl import URL
 
 from timepoint_api import __version__
 from timepoint_runtime import metrics, tracing
 
-_LIMITS = httpx.Limits(max_connections=1024, keepalive_expiry=4)
+_USER_AGENT = {"User-Agent": f"timepoint-mcp/{__version__}"}
+_MOST_CONNECTIONS = 1024
+_IDLE_SECONDS = 4
+_CONNECT_SECONDS = 3
+_LIMITS = httpx.Limits(max_connections=_MOST_CONNECTIONS, keepalive_expiry=_IDLE_SECONDS)
 
 
 def http_client(
@@ -22,8 +29,8 @@ def http_client(
     transport = httpx.AsyncHTTPTransport() if exact_failures else AiohttpTransport(limits=_LIMITS)
     return httpx.AsyncClient(
         base_url=base_url,
-        headers={"User-Agent": f"timepoint-mcp/{__version__}", **(headers or {})},
-        timeout=httpx.Timeout(timeout, connect=min(timeout, 3)),
+        headers={**_USER_AGENT, **(headers or {})},
+        timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
         transport=_Observed(transport, httpx.URL(base_url).host),
     )
 
@@ -46,3 +53,45 @@ class _Observed(httpx.AsyncBaseTransport):
 
     async def aclose(self) -> None:
         await self._transport.aclose()
+
+
+class Reply(NamedTuple):
+    status: int
+    body: bytes
+
+
+class LeanClient:
+    """aiohttp with no httpx over it, at half the CPU, for a backend that is on the path of most calls.
+
+    It is traced and counted like `http_client`, trusts the same certificates, and follows no redirect.
+    """
+
+    def __init__(self, root: str, headers: Mapping[str, str], *, timeout: float) -> None:
+        self._root = root
+        self._host = httpx.URL(root).host
+        self._tls = httpx.create_ssl_context()
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=_MOST_CONNECTIONS, keepalive_timeout=_IDLE_SECONDS),
+            headers={**_USER_AGENT, **headers},
+            timeout=aiohttp.ClientTimeout(connect=min(timeout, _CONNECT_SECONDS), sock_read=timeout),
+            cookie_jar=aiohttp.DummyCookieJar(),
+        )
+
+    async def request(
+        self, method: str, target: str, *, headers: Mapping[str, str] | None = None, json: Any = None
+    ) -> Reply:
+        """`target` is added to the root as it is, already encoded. Raises TimeoutError or aiohttp.ClientError."""
+        url, headers = URL(self._root + target, encoded=True), dict(headers or {})
+        outcome = "failed"
+        try:
+            with tracing.calling(f"{method} {self._host}", headers):
+                async with self._session.request(
+                    method, url, headers=headers, json=json, ssl=self._tls, allow_redirects=False
+                ) as response:
+                    outcome = f"{response.status // 100}xx"
+                    return Reply(response.status, await response.read())
+        finally:
+            metrics.BACKEND_REQUESTS.labels(self._host, outcome).inc()
+
+    async def aclose(self) -> None:
+        await self._session.close()

@@ -47,16 +47,18 @@ def exported(environment: Mapping[str, str], service: str) -> Iterator[None]:
 
 def calling(name: str, headers: MutableMapping[str, str]) -> AbstractContextManager[object]:
     """A span around an outgoing call, whose context is written into its headers."""
-    if _is_recording() or context.get_current():
-        return _span(name, trace.SpanKind.CLIENT, carrier=headers)
-    return _UNTRACED
+    current = trace.get_current_span()
+    if current.get_span_context().is_valid and not current.is_recording():
+        propagate.inject(headers)  # The trace was not sampled, so a span would be dropped too.
+        return _UNTRACED
+    return _span(name, trace.SpanKind.CLIENT, carrier=headers) if _is_exporting() else _UNTRACED
 
 
 def serving(name: str, headers: Mapping[str, str]) -> AbstractContextManager[object]:
     """A span that continues the trace that the headers name."""
     if "traceparent" in headers:
         return _span(name, trace.SpanKind.SERVER, parent=propagate.extract(headers))
-    return _span(name, trace.SpanKind.SERVER) if _is_recording() else _UNTRACED
+    return _span(name, trace.SpanKind.SERVER) if _is_exporting() else _UNTRACED
 
 
 def carried_headers() -> dict[str, str]:
@@ -76,7 +78,7 @@ def incident_id() -> str:
     return current_trace_id() or secrets.token_hex(16)
 
 
-def _is_recording() -> bool:
+def _is_exporting() -> bool:
     # The public getter reads os.environ on every call until a provider is set.
     return trace._TRACER_PROVIDER is not None
 
@@ -88,16 +90,18 @@ def _span(
     parent: context.Context | None = None,
     carrier: MutableMapping[str, str] | None = None,
 ) -> Iterator[None]:
-    # An exception's message may quote a user, so a span keeps only its code or type.
-    with _tracer.start_as_current_span(
-        name, parent, kind, record_exception=False, set_status_on_exception=False
-    ) as span:
+    span = _tracer.start_span(name, parent, kind)  # start_as_current_span would cost as much again.
+    token = context.attach(trace.set_span_in_context(span))
+    try:
         if carrier is not None:
             propagate.inject(carrier)
-        try:
-            yield
-        except Exception as error:
-            span.set_attribute("error.type", error.code if isinstance(error, Refusal) else type(error).__name__)
-            if not isinstance(error, Refusal) or error.status >= 500:
-                span.set_status(trace.StatusCode.ERROR)
-            raise
+        yield
+    except Exception as error:
+        # An exception's message may quote a user, so a span keeps only its code or type.
+        span.set_attribute("error.type", error.code if isinstance(error, Refusal) else type(error).__name__)
+        if not isinstance(error, Refusal) or error.status >= 500:
+            span.set_status(trace.StatusCode.ERROR)
+        raise
+    finally:
+        context.detach(token)
+        span.end()

@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode
 
 import aiohttp
-import httpx
 import orjson
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_random_exponential
 
 from timepoint_graph.clockchain.errors import PASSING, Down, Faulted, Misconfigured, NoSuchRoute, RateLimited, Rejected
 from timepoint_graph.settings import ClockchainSettings
-from timepoint_runtime.outbound import http_client
+from timepoint_runtime.outbound import LeanClient, Reply
 
 log = logging.getLogger(__name__)
 
@@ -49,8 +48,8 @@ def address(route: str, path: str | None = None, /, **query: object) -> str:
 class Backend:
     def __init__(self, settings: ClockchainSettings) -> None:
         key, token = settings.clockchain_service_key, settings.clockchain_writer_token
-        self._root = f"{settings.clockchain_url}/api/v1/"
-        self._client = http_client(self._root, {"X-Service-Key": key} if key else {}, timeout=settings.timeout_seconds)
+        root = f"{settings.clockchain_url}/api/v1/"
+        self._client = LeanClient(root, {"X-Service-Key": key} if key else {}, timeout=settings.timeout_seconds)
         self._as_writer = {"Authorization": f"Bearer {token}"} if token else {}
         self._silences = 0
         self._probe: asyncio.Task[Answer] | None = None
@@ -102,15 +101,15 @@ class Backend:
 
     async def _send(self, method: str, target: str, **request: Any) -> Answer:
         try:
-            response = await self._client.request(method, self._root + target, **request)
-        except httpx.TimeoutException:
+            response = await self._client.request(method, target, **request)
+        except TimeoutError:
             raise self._silent("timeout", _SILENCES_THAT_MEAN_DOWN) from None
-        except (httpx.HTTPError, aiohttp.ClientError) as error:
+        except aiohttp.ClientError as error:
             raise self._silent(type(error).__name__) from None
-        if response.status_code in (502, 503, 504):
-            raise self._silent(f"status {response.status_code}")
+        if response.status in (502, 503, 504):
+            raise self._silent(f"status {response.status}")
         self._silences = 0
-        return _read(response)
+        return _read(method, response)
 
     def _silent(self, cause: str, counts_as: int = 1) -> Down:
         was_down = self._is_down
@@ -120,24 +119,24 @@ class Backend:
         return Down()
 
 
-def _read(response: httpx.Response) -> Answer:
+def _read(method: str, response: Reply) -> Answer:
     try:
-        body = orjson.loads(response.content)
+        body = orjson.loads(response.body)
     except orjson.JSONDecodeError:
         body = None
-    match response.status_code, body:
+    match response.status, body:
         case 200 | 201, dict() | list():
-            return Answer(body, len(response.content))
+            return Answer(body, len(response.body))
         case (404, None | {"detail": "Not Found"}) | (301 | 302 | 307 | 308 | 405, _):
             raise NoSuchRoute
         case 404, _:
             return Answer(None, 0)
         case (401 | 403, _) | (422, {"detail": [{"loc": ["header", *_]}, *_]}):
-            writing = " and CLOCKCHAIN_WRITER_TOKEN" if response.request.method == "POST" else ""
+            writing = " and CLOCKCHAIN_WRITER_TOKEN" if method == "POST" else ""
             raise Misconfigured("Clockchain refused this gateway's credentials.", "CLOCKCHAIN_SERVICE_KEY" + writing)
         case 429, _:
             raise RateLimited
         case status, _ if 400 <= status < 500:
             raise Rejected(status)
-    log.warning("Clockchain gave an unusable answer, with status %d", response.status_code)
+    log.warning("Clockchain gave an unusable answer, with status %d", response.status)
     raise Faulted
