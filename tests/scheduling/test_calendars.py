@@ -63,7 +63,7 @@ async def test_the_feed_holds_the_hosts_approved_meetings_and_can_be_moved(world
     kept, dropped = await gus.books(hedy), await gus.books(hedy, MONDAY_TWO)
     await gus.do("cancel_booking", bookingId=dropped)
     await gus.requests(hedy, "2027-03-09T10:00+01:00")
-    await gus.books(await world.host("otto"))
+    await world.user("ivy").books(await world.host("otto"))
     old_url = (await hedy.call("get_my_booking_page"))["calendarFeedUrl"]
 
     events = [(event["uid"].partition("@")[0], event["status"]) for event in await feed_at(world, old_url)]

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -48,6 +49,21 @@ async def test_requests_that_race_with_approvals_leave_one_booking(workers):
     host = await workers[0].host()
     bookings = (workers[n % 2].user("gus").books(on(workers, n + 1, host)) for n in range(20))
     assert await results_of(bookings) == (1, {SlotUnavailable})
+
+
+@pytest.mark.parametrize("meetings", [["ab", "bc"], ["ab", "ba"], ["ac", "bc"]], ids=["chain", "mutual", "one guest"])
+async def test_hosts_who_approve_at_once_book_nobody_twice(workers, meetings):
+    """Each meeting is a host and a guest. It takes several rounds to be sure that two approvals meet."""
+    people = {name: await workers[0].host(name) for name in "abc"}
+    for hour in range(9, 14):
+        approvals = []
+        for n, (host, guest) in enumerate(meetings):
+            booking_id = await people[guest].requests(people[host], f"2027-03-08T{hour:02}:00+01:00")
+            approvals.append(
+                partial(on(workers, n, people[host]).call, "approve_booking_request", bookingId=booking_id)
+            )
+            await approvals[-1]()
+        assert await results_of(approve(confirm=True) for approve in approvals) == (1, {SlotUnavailable})
 
 
 async def test_a_confirmation_sent_to_both_workers_acts_once(workers):

@@ -61,7 +61,7 @@ bookings = Table(
     CheckConstraint("status <> 'pending' OR answer_by IS NOT NULL", name="scheduling_requests_expire"),
     Index("scheduling_bookings_by_host", "host_id", "ends_at"),
     Index("scheduling_bookings_by_guest", "guest_id", "ends_at"),
-    # The host's lock prevents every overlap. This is the part of that rule which both databases can hold.
+    # Locks on host and guest prevent every overlap. This is the part of that rule which both databases can hold.
     Index(
         "scheduling_one_booking_a_slot",
         "host_id",

@@ -61,8 +61,11 @@ class Desk:
             yield Diary(self.database, connection, self.clock())
 
     @asynccontextmanager
-    async def change(self, tool: AnyTool, caller: Caller, arguments: Write, host_id: str) -> AsyncIterator[Change]:
-        async with self.database.write(lock=f"booking:{host_id}") as connection:
+    async def change(
+        self, tool: AnyTool, caller: Caller, arguments: Write, host_id: str, *others: str
+    ) -> AsyncIterator[Change]:
+        """`others` are people whose diaries must also stand still."""
+        async with self.database.write(lock={f"booking:{each}" for each in (host_id, *others)}) as connection:
             yield Change(self.database, connection, self.clock(), tool, caller, arguments, host_id)
 
     async def prune(self, retention: timedelta) -> None:

@@ -15,7 +15,8 @@ from timepoint_api.scheduling.bookings import (
 )
 from timepoint_api.scheduling.guests import Ending
 from timepoint_api.tools import Route
-from timepoint_scheduling.booking.desk import Change, Desk
+from timepoint_scheduling.booking.desk import Desk
+from timepoint_scheduling.booking.diary import Diary
 from timepoint_scheduling.booking.records import Booking, Page
 from timepoint_scheduling.booking.slots import clashes
 from timepoint_scheduling.booking.spans import spoken
@@ -40,13 +41,20 @@ class HostTools:
             return await self.views.listing(diary, "host", caller.user, wanted)
 
     async def approve(self, caller: Caller, approval: hosts.Approval) -> BookingOutcome:
-        async with self.desk.change(hosts.APPROVE_BOOKING_REQUEST, caller, approval, caller.user) as change:
-            booking, page = await _hosted(change, approval.booking_id)
+        async with self.desk.read() as diary:
+            guest_id = (await _hosted(diary, caller, approval.booking_id))[0].guest_id
+        # The guest may be approving a meeting of their own just now, or be the guest of another host who is.
+        async with self.desk.change(hosts.APPROVE_BOOKING_REQUEST, caller, approval, caller.user, guest_id) as change:
+            booking, page = await _hosted(change, caller, approval.booking_id)
             approved = booking.approved(change.now)
             if taken := clashes(approved.time, await change.busy(caller.user, apart_from=booking.id), page.settings):
                 raise SlotUnavailable(
                     f"This clashes with the host's meeting on {spoken(taken[0].start, page.settings.timezone)}.",
                     "Decline this request, or cancel that meeting first.",
+                )
+            if any(map(approved.time.overlaps, await change.busy(guest_id, apart_from=booking.id))):
+                raise SlotUnavailable(
+                    "The guest has another meeting at this time.", "Decline this request, so that they choose another."
                 )
             read_back = f"Approve meeting {_guest(booking)} for {in_both_zones(approved.time, booking, page)}."
             if booking.proposed:
@@ -56,7 +64,7 @@ class HostTools:
 
     async def decline(self, caller: Caller, ending: Ending) -> BookingOutcome:
         async with self.desk.change(hosts.DECLINE_BOOKING_REQUEST, caller, ending, caller.user) as change:
-            booking, page = await _hosted(change, ending.booking_id)
+            booking, page = await _hosted(change, caller, ending.booking_id)
             declined = booking.declined(ending.reason, change.now)
             read_back = f"Decline meeting {_guest(booking)} for {in_both_zones(booking.asked_for, booking, page)}."
             if booking.proposed:
@@ -66,7 +74,7 @@ class HostTools:
 
     async def cancel(self, caller: Caller, ending: Ending) -> BookingOutcome:
         async with self.desk.change(hosts.CANCEL_BOOKING_AS_HOST, caller, ending, caller.user) as change:
-            booking, page = await _hosted(change, ending.booking_id)
+            booking, page = await _hosted(change, caller, ending.booking_id)
             if booking.status_at(change.now) is Status.PENDING:
                 raise WrongStatus("This request has not been approved.", "Call decline_booking_request instead.")
             cancelled = booking.cancelled("host", ending.reason, change.now)
@@ -75,9 +83,9 @@ class HostTools:
             return await self.views.outcome(change, read_back, cancelled, page, booking.time)
 
 
-async def _hosted(change: Change, booking_id: str) -> tuple[Booking, Page]:
-    if booking := await change.booking(id=booking_id, host_id=change.caller.user):
-        return booking, await change.page_of(booking)
+async def _hosted(diary: Diary, caller: Caller, booking_id: str) -> tuple[Booking, Page]:
+    if booking := await diary.booking(id=booking_id, host_id=caller.user):
+        return booking, await diary.page_of(booking)
     raise NotFound("The user's page has no booking with this id.", "list_booking_requests gives their ids.")
 
 
