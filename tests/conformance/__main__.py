@@ -12,7 +12,9 @@ from pathlib import Path
 
 from mcp import Client
 
+from tests.conformance import sign_in
 from tests.support.edge import MODERN, NO_LIMITS
+from tests.support.oidc import running_provider
 from tests.support.processes import Process
 
 HERE = Path(__file__).parent
@@ -83,7 +85,7 @@ async def python_client(url, **options):
         assert expected in json.dumps(result.structured_content), f"{name}: {result.content}"
 
 
-def checks(base_url):
+def checks(base_url, provider):
     url = f"{base_url}/mcp?toolsets=all"
     yield "Python SDK, modern", partial(python_client, url)
     yield "Python SDK, legacy", partial(python_client, url, mode="legacy")
@@ -94,6 +96,7 @@ def checks(base_url):
         search = ("--method", "tools/call", "--tool-name", "search_moments", "--tool-arg", "query=Caesar assassination")
         yield f"Inspector lists, {era}", partial(inspect, "--method", "tools/list", "--strict", prints="find_path")
         yield f"Inspector calls, {era}", partial(inspect, *search, prints="/-44/march/15")
+    yield "authorization server", partial(sign_in.scenarios, base_url, provider)
     suite = ("conformance", "server", "--url", f"{base_url}/mcp", "--expected-failures", "expected-failures.yaml")
     for revision, scenarios in SCENARIOS.items():
         for scenario in scenarios:
@@ -106,8 +109,11 @@ def checks(base_url):
 async def count_failures():
     failures = 0
     with tempfile.TemporaryDirectory() as data:
-        async with Process({"TIMEPOINT_DATA_DIR": data} | NO_LIMITS, "serve") as server:
-            for name, check in checks(server.url):
+        async with (
+            running_provider() as provider,
+            Process({"TIMEPOINT_DATA_DIR": data} | NO_LIMITS | provider.settings, "serve") as server,
+        ):
+            for name, check in checks(server.url, provider):
                 try:
                     await check()
                     print(f"ok    {name}", flush=True)
