@@ -19,6 +19,7 @@ x-service: &service
   restart: unless-stopped
   stop_grace_period: 75s
   read_only: true
+  tmpfs: [/tmp]
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 

@@ -8,10 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from tests.support.hosts import docker_answers
+from tests.support.servers import is_listening
 from tests.support.shipped import ROOT, make_secrets
 from tests.support.split import Split, local_split
 from timepoint_cli import session
 from timepoint_cli.hosting import welcome
+from timepoint_cli.listening import ListenerSettings
 
 SETTINGS_FILE = Path(".cache/up.env")
 
@@ -31,7 +33,9 @@ async def as_processes() -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(number, lambda: living.cancelling() or living.cancel())
     settings = session.environment()
-    port = int(settings.get("MCP_PORT") or settings.get("PORT") or 8000)
+    port = ListenerSettings.read(settings).port
+    if is_listening(port):
+        session.fail(f"Port {port} is in use. Set PORT to another.")
     print("No Docker engine answers, so this starts local processes. Their data ends with them.", flush=True)
     with suppress(asyncio.CancelledError):
         async with local_split(settings, port=port) as split:
@@ -53,5 +57,6 @@ if __name__ == "__main__":
     if docker_answers():
         by_compose()
     else:
-        asyncio.run(as_processes())
+        with session.one_line_errors():
+            asyncio.run(as_processes())
         SETTINGS_FILE.unlink(missing_ok=True)

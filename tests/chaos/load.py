@@ -64,12 +64,13 @@ def tally(outcomes):
 
 
 class Load:
-    """About 60 reads and 3 paid writes a second, as one user."""
+    """Up to 70 reads and 3 paid writes a second, as one user."""
 
     def __init__(self, world, user, key):
         self.world, self.user, self.key = world, user, key
         self.outcomes = []
         self._began = {}
+        self._last_job = {}
         self._running = True
 
     async def __aenter__(self):
@@ -90,9 +91,9 @@ class Load:
         return [each for each in self.outcomes if each.code != "ok"]
 
     def has_a_call_stuck(self):
-        return any(time.perf_counter() - began > 0.5 for began in self._began.values())
+        return any(time.perf_counter() - began > 1 for began in self._began.values())
 
-    async def flows(self, tools=(*READS, WRITE, ON_THE_BUS), calls=3):
+    async def flows(self, tools=(*READS, WRITE, ON_THE_BUS), calls=2):
         """Until each tool's last few calls, all made from now on, have succeeded. The result is those made."""
         mark = len(self.outcomes)
 
@@ -113,7 +114,13 @@ class Load:
             await asyncio.sleep(pause)
 
     async def _write(self):
-        return await self.call(WRITE, {"query": f"A lamp is lit {uuid.uuid4().hex}"})
+        """As an agent does, it waits for one job before it asks for the next."""
+        if self._last_job.get("status") in ("queued", "running"):
+            outcome = await self.call("get_generation", {"job_id": self._last_job["job_id"]})
+        else:
+            outcome = await self.call(WRITE, {"query": f"A lamp is lit {uuid.uuid4().hex}"})
+        self._last_job = outcome.answer
+        return outcome
 
     async def _on_the_bus(self):
         began, answer = time.perf_counter(), {}

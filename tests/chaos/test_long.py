@@ -20,7 +20,8 @@ pytestmark = pytest.mark.long_chaos
 
 QUICK_MS = 1000
 # So costly to answer that one machine can ask for five times what it can serve.
-COSTLY = ("rank_recurring_slot", {"weekday": "tuesday", "time": "09:00", "home": "London", "locations": ["Tokyo"]})
+CITIES = ["Tokyo", "Paris", "Lagos", "Mumbai", "Chicago", "Sydney", "Cairo", "Lima", "Seoul", "Nairobi"]
+COSTLY = ("rank_recurring_slot", {"weekday": "tuesday", "time": "09:00", "home": "London", "locations": CITIES})
 
 
 def megabytes(process):
@@ -42,7 +43,10 @@ async def test_no_call_fails_while_each_replica_is_restarted_in_turn(world, row)
 
 async def test_other_tools_keep_their_speed_while_a_worker_and_the_model_hang(world, row):
     class Hang(Response):
+        reached = asyncio.Event()
+
         async def __call__(self, *arguments):
+            self.reached.set()
             await over.wait()
             await Response(status_code=503)(*arguments)
 
@@ -50,13 +54,12 @@ async def test_other_tools_keep_their_speed_while_a_worker_and_the_model_hang(wo
     over, [graph], others = asyncio.Event(), world.split.processes["graph-proxy"], ["get_current_time", "get_account"]
     async with world.under_load() as load:
         before = await load.flows(others, calls=40)
-        world.model.will_answer("Script", *(Hang() for _ in range(20)))
-        await load.flows(calls=5)
+        world.model.will_answer("Script", Hang())
+        await eventually(Hang.reached.is_set)
         graph.freeze()
         stuck = asyncio.gather(*(load.call("search_moments", READS["search_moments"]) for _ in range(300)))
         during = await load.flows(others, calls=120)
         graph.thaw()
-        world.model.reset()
         over.set()
         await stuck
 

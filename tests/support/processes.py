@@ -15,7 +15,7 @@ import tempfile
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-import httpx
+import aiohttp
 
 from tests.support.servers import free_port
 from tests.support.waiting import eventually
@@ -85,9 +85,9 @@ class Process:
     async def probe(self, path):
         """The HTTP status, or None if nothing answers."""
         try:
-            async with httpx.AsyncClient(verify=False, trust_env=False) as client:
-                return (await client.get(self.url + path)).status_code
-        except httpx.TransportError:
+            async with aiohttp.request("GET", self.url + path, timeout=aiohttp.ClientTimeout(5)) as response:
+                return response.status
+        except (aiohttp.ClientError, TimeoutError):
             return None
 
     async def stop(self, how=signal.SIGTERM):

@@ -14,7 +14,7 @@ spec:
           command: [timepoint, run, scheduling, --port, "8000"]
           resources:
             requests: { cpu: 50m, memory: 128Mi }
-            limits: { memory: 256Mi }
+            limits: { memory: 512Mi }
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

@@ -37,7 +37,7 @@ class Services:
             headers[wire.AUTHORIZATION] = f"Bearer {self.tokens.token_for(caller)}"
         if caller.end_user_id:
             headers[wire.END_USER] = quote(caller.end_user_id)
-        repeatable = operation.effect is Effect.READS and not operation.waits
+        repeatable = operation.effect is Effect.READS
         with tracing.calling(operation.subject, headers):
             try:
                 reply = await self.bus.request(
