@@ -5,7 +5,7 @@ import pytest
 from tests.graph.sample import graph_of, link, moment, names
 
 HUB, OTHER_HUB = moment("Great congress", "1815"), moment("Later congress", "1878")
-HOSTILE = moment('"] --> x["<script>alert(1)</script>`%%{init}\nclick', "1700")
+HOSTILE = moment('"] --> x["<script>alert(1)</script>`%%{init}\nclick direction LR', "1700")
 TREATIES = [
     moment(f"Treaty number {n} " + "of lasting peace " * 9, str(1500 + n), summary="Envoys sign. " * 40)
     for n in range(260)
@@ -76,6 +76,8 @@ async def test_text_in_a_diagram_stays_text(history):
 
     start, hostile, *rest = chain["mermaid"].split("\n  ")
     assert [start, *rest] == ["flowchart LR", 'n1["Great congress, 1815"]', "n0 -.->|influences| n1"]
+    assert "direction" in hostile
+    assert "direction " not in hostile
     assert not set(hostile.removeprefix('n0["').removesuffix('"]')) & set('"[]<>`%{}-\n')
 
 
