@@ -18,5 +18,5 @@ def flowchart(nodes: Sequence[Node], edges: Sequence[Edge]) -> str:
 
 
 def _as_text(text: str) -> str:
-    """What Mermaid, Markdown or HTML might act on becomes a character code. Even in quotes, "direction LR" would act."""
+    """What Mermaid, Markdown or HTML might act on becomes a character code. Quotes do not stop `direction LR`."""
     return re.sub(r"[^\w ,.]|_|(?<=direction) ", lambda found: f"#{ord(found[0])};", " ".join(text.split()))
