@@ -12,8 +12,9 @@ from tests.support.http import served
 from tests.support.servers import free_port
 from tests.support.waiting import eventually
 from timepoint_api.errors import NotFound, Refusal, Unavailable
-from timepoint_graph.clockchain.backend import Backend, address
+from timepoint_graph.clockchain.backend import Backend
 from timepoint_graph.clockchain.cache import STALE_SECONDS, Cache
+from timepoint_graph.clockchain.remote import Remote
 from timepoint_graph.clockchain.visit import Visit, visiting
 from timepoint_graph.settings import ClockchainSettings
 
@@ -123,6 +124,27 @@ async def test_an_outage_is_bridged_by_a_stale_answer_that_says_so(clockchain, t
     assert stale == fresh
 
 
+async def test_a_moment_seen_to_be_private_never_comes_back_as_a_stale_answer(clockchain, tmp_path):
+    clockchain.graph.link(LAMP, diary := clockchain.graph.add(at(1872, "diary")))
+    async with front_of(clockchain, tmp_path, {"TIMEPOINT_GRAPH_CACHE_SECONDS": "0.000001"}) as front:
+        assert len((await front.call("get_moment", path=LAMP))["edges"]) == 1
+        clockchain.graph.moments[diary]["visibility"] = "private"
+        with pytest.raises(NotFound):
+            await front.call("get_moment", path=diary)
+        clockchain.outage = 429
+
+        assert (await front.call("get_moment", path=LAMP))["edges"] == []
+
+
+async def test_a_moment_with_a_huge_inline_image_is_cached_like_any_other(clockchain, tmp_path):
+    clockchain.graph.add(LAMP, image_url="data:image/png;base64," + "A" * 2**21)
+    async with front_of(clockchain, tmp_path, {"TIMEPOINT_GRAPH_CACHE_MEGABYTES": "1"}) as front:
+        for _ in range(2):
+            await front.call("get_moment", path=LAMP)
+
+        assert len(front.asked()) == 1
+
+
 async def test_a_request_that_gets_no_answer_is_tried_again_and_then_given_up(clockchain, tmp_path):
     async with front_of(clockchain, tmp_path, {"TIMEPOINT_CLOCKCHAIN_TIMEOUT_SECONDS": "0.1"}) as front:
         clockchain.answering.clear()
@@ -164,14 +186,14 @@ async def test_the_cache_is_bounded_in_size_and_in_age(clockchain):
 
     async def read(path):
         with visiting(Visit(10)):
-            await cache.get(address("moments", path), dict)
+            await remote.detail(path)
         return clockchain.calls[f"/api/v1/moments{path}"]
 
     async with (
         served(clockchain) as url,
         aclosing(Backend(ClockchainSettings.read(clockchain.environment(url)))) as backend,
     ):
-        cache = Cache(backend, seconds=30, most_bytes=5000, clock=lambda: now)
+        remote = Remote(backend, Cache(seconds=30, most_bytes=5000, clock=lambda: now))
         assert [await read(LAMP), await read(LAMP)] == [1, 1]
         now += 31
         assert await read(LAMP) == 2

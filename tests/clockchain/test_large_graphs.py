@@ -32,6 +32,24 @@ async def test_any_page_of_a_long_timeline_is_in_date_order_with_a_true_total(fr
     assert len(front.asked()) <= 8
 
 
+async def test_no_moment_of_a_crowded_year_is_lost_between_two_pages(front):
+    crowd = [front.clockchain.graph.add(at(1920, f"fair-{n:03}"), auto_link=False) for n in range(450)]
+
+    page = await front.call("get_timeline", offset=80, limit=60)
+
+    assert paths(page["items"]) == crowd[80:140]
+
+
+async def test_a_timeline_spans_a_large_graph_in_a_few_of_the_shared_requests(front):
+    for year in range(1, 2501):
+        front.clockchain.graph.add(at(year, "fair"), auto_link=False)
+
+    found = await front.call("get_timeline")
+
+    assert (found["total"], found["later_highlights"][-1]["year"] > 2400) == (2500, True)
+    assert len(front.asked()) <= 7
+
+
 async def test_a_common_word_is_filtered_by_year_and_paged_beyond_clockchains_twenty(front, fairs):
     page = await front.call("search_moments", query="fair", year_from=1930, limit=10, offset=120)
 
@@ -43,6 +61,21 @@ async def test_one_moment_is_found_among_hundreds_despite_accents_and_slips(fron
     battle = front.clockchain.graph.add(at(1526, "mohacs"), name="Battle of Mohács", figures=["Süleiman"])
 
     assert paths((await front.call("search_moments", query=query))["items"]) == [battle]
+
+
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ("when was d day", "D-Day"),
+        ("D-Day 1944", "D-Day"),
+        ("what was the U.N.", "The U.N. meets"),
+        ("end of the Second World War", "The Second World War ends"),
+    ],
+)
+async def test_a_name_that_we_spell_our_own_way_is_asked_for_as_it_was_typed(front, fairs, query, text):
+    meant = front.clockchain.graph.add(at(1944, "meant"), name=text)
+
+    assert paths((await front.call("search_moments", query=query))["items"])[:1] == [meant]
 
 
 async def test_a_search_goes_on_when_the_list_is_rate_limited(front, fairs):

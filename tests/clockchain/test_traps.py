@@ -10,6 +10,7 @@ import pytest
 from tests.clockchain.recordings import RECORDINGS, replay
 from tests.clockchain.world import at, paths
 from tests.graph.sample import names
+from tests.standins.clockchain import REAL_LIMITS
 from tests.standins.clockchain_graph import MONTHS
 from tests.support.gateway import key_of
 from timepoint_api.errors import NotFound, Refusal
@@ -87,6 +88,31 @@ async def test_a_moment_shows_its_stated_links_with_their_reasons(recorded):
     assert edge["description"] == "The wreck led the village to build a light."
 
 
+async def test_a_moment_points_to_the_links_that_it_leaves_out(recorded):
+    found = await recorded.call("get_moment", path=LIFEBOAT)
+
+    assert (found["edges"], "call get_connections" in found["note"]) == ([], True)
+
+
+async def test_moments_that_clockchain_cannot_export_are_read_in_their_plain_form(recorded):
+    assert recorded.clockchain.graph.moments[WRECK]["created_at"] == ""
+
+    for _ in range(2):
+        recorded.clockchain.requests.clear()
+        found = await recorded.call("get_connections", path=LAMP, edge_types="caused_by")
+
+        assert (paths(found["neighbors"]), found["has_more"]) == ([WRECK], False)
+    assert [request.url.query for request in recorded.asked(f"moments{WRECK}")] == [""]
+
+
+async def test_moments_that_it_can_export_are_read_without_their_links(recorded):
+    for _ in range(2):
+        recorded.clockchain.requests.clear()
+        assert paths((await recorded.call("search_moments", query="granary"))["items"]) == [GRANARY]
+
+    assert [request.url.query for request in recorded.asked(f"moments{GRANARY}")] == ["format=tdf"]
+
+
 async def test_a_public_moment_without_stated_links_costs_one_request_and_no_query(recorded, monkeypatch):
     monkeypatch.setattr(recorded.runtime.database, "engine", None)
 
@@ -114,6 +140,21 @@ async def test_search_takes_limits_and_years_that_clockchain_ignores(recorded):
 )
 async def test_search_finds_what_one_substring_misses(recorded, query, meant):
     assert paths((await recorded.call("search_moments", query=query))["items"])[0] == meant
+
+
+async def test_a_match_is_kept_when_its_own_route_is_rate_limited(recorded):
+    recorded.clockchain.limits, recorded.clockchain.calls[f"/api/v1/moments{WRECK}"] = REAL_LIMITS, 60
+
+    [found] = (await recorded.call("search_moments", query="Petrel"))["items"]
+
+    assert (found["path"], found["date"]) == (WRECK, "21 November 1869")
+
+
+@pytest.mark.parametrize(("prefix", "segments"), [("/18__", []), ("/%/may", []), ("/19_0", ["may"])])
+async def test_browsing_knows_no_wildcards(recorded, prefix, segments):
+    recorded.clockchain.graph.put("/19_0/may/odd", {"visibility": "public"})
+
+    assert [item["segment"] for item in (await recorded.call("browse_graph", path=prefix))["items"]] == segments
 
 
 async def test_a_path_of_seven_segments_is_read_and_no_date_is_made_of_it(front):
@@ -144,7 +185,7 @@ async def test_no_path_changes_the_route_the_query_or_the_headers(front, tool, p
     for request in front.asked():
         route, _, rest = request.scope["path"].removeprefix("/api/v1/").partition("/")
         assert route in ("moments", "search", "browse")
-        assert rest in ("", path)
+        assert rest in ("", "1", path)
         assert ".." not in rest
         assert "x-odd" not in request.headers
     assert len(front.asked()) == len(front.clockchain.requests)
@@ -171,6 +212,24 @@ async def test_stats_say_that_they_count_private_moments(recorded):
 
     assert stats.items() >= RECORDINGS[7]["response"].items()
     assert (stats["total_moments"], stats["note"]) == (6, "Clockchain's counts include private moments.")
+
+
+async def test_the_years_of_the_stats_give_no_private_moment_away(recorded):
+    recorded.clockchain.graph.add(at(2019, "wedding"), visibility="private")
+
+    assert (await recorded.call("graph_stats"))["date_range"] == {"min_year": -212, "max_year": 1902}
+
+
+async def test_any_recorded_moment_goes_out_as_tdf_and_back_in_unchanged(recorded, rendered):
+    await write(recorded, 45)
+    recorded.clockchain.graph.add(at(1, "no-year"), year=None, month="", month_num=0, day=0, time="")
+
+    for path in [*recorded.clockchain.graph.moments]:
+        record = await recorded.call("get_moment", ALICE, path=path, format="tdf")
+        indexed = await recorded.call("index_moment_from_tdf", key_of("admin", "admin"), tdf_record=record)
+
+        assert indexed["result"]["status"] == "unchanged", path
+    assert {request.method for request in recorded.asked()} == {"GET"}
 
 
 @pytest.fixture

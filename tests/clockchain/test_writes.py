@@ -49,6 +49,19 @@ async def test_a_private_moment_that_is_already_in_clockchain_is_published_in_pl
     assert (await either.call("get_moment", path=path))["era"] == "Victorian"
 
 
+async def test_a_private_record_replaces_its_owners_moment_in_clockchain_only_when_told_to(front, ada):
+    record = flat(visibility="private", created_by=ada.user)
+    front.clockchain.graph.put(record["path"], {"name": "First", "created_by": ada.user})
+    with pytest.raises(PathTaken):
+        await front.call("index_moment_from_tdf", ADMIN, tdf_record=record)
+
+    await front.call("index_moment_from_tdf", ADMIN, tdf_record=record, replace=True)
+    assert front.clockchain.graph.public == []
+
+    await front.call("publish_moment", ada, path=record["path"])
+    assert (await front.call("get_moment", path=record["path"]))["name"] == "Regatta"
+
+
 async def test_another_users_private_moment_is_never_overwritten(front, ada):
     path = await save(front, ada)
     front.clockchain.graph.put(path, {"name": "Bob's", "created_by": "bob"})

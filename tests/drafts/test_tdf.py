@@ -64,5 +64,9 @@ def test_each_bad_field_is_named(record, fields):
     assert [fault.partition(":")[0] for fault in str(bad.value).split("; ")] == fields
 
 
+def test_a_record_marked_private_outside_its_payload_is_not_made_public():
+    assert not from_record(real_record("clockchain") | {"visibility": "private"}).moment.public
+
+
 def test_flashs_own_export_is_read_despite_its_null_entity_ids():
     assert from_record(real_record("flash") | {"entity_ids": None}).moment.scene.dialogue[0].text == "Steady now."

@@ -15,7 +15,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Depends, FastAPI, Header, HTTPException, Query, Request
 from fastapi.responses import JSONResponse, PlainTextResponse
 
-from tests.standins.clockchain_graph import EDGE_TYPES, MONTHS, Graph, contains, sha256
+from tests.standins.clockchain_graph import EDGE_TYPES, MONTHS, Graph, begins, contains, sha256
 
 SERVICE_KEY = "dummy-clockchain-key"
 WRITER_TOKEN = "dummy-writer-token"
@@ -67,7 +67,7 @@ class Clockchain:
         await self.answering.wait()
         try:
             await (self._refusal(scope["path"]) or self._app)(scope, receive, send)
-        except (TypeError, LookupError):
+        except (TypeError, ValueError, LookupError):
             return None  # The framework has answered 500, in plain text.
 
     def _refusal(self, path):
@@ -136,8 +136,11 @@ def _open_reads(clockchain):
             and (year_to is None or (moment["year"] is not None and moment["year"] <= year_to))
         ]
         found.sort(key=lambda moment: (moment["year"] is None, moment["year"]))  # By year alone, not by date.
+        top = found[: offset + limit]
+        if len(found) > 2 * len(top) and top[0]["year"] == top[-1]["year"]:
+            top = [*top[1:], top[0]]  # What PostgreSQL's top-N sort does to equal keys.
         unset = {"image_url": None, "schema_version": "0.1", "text_model": "", "image_model": ""}
-        items = [_only(moment, *_LISTED, "confidence") | unset for moment in found[offset : offset + limit]]
+        items = [_only(moment, *_LISTED, "confidence") | unset for moment in top[offset:]]
         if clockchain.hosted:
             for item in items:
                 item["event_name"] = item.pop("name")
@@ -171,8 +174,8 @@ def _keyed_reads(clockchain):
     async def browse(prefix: str = ""):
         prefix = "/" + prefix.strip("/")
         start = prefix.rstrip("/") + "/"
-        below = [moment["path"].removeprefix(start) for moment in clockchain.graph.public]
-        counts = Counter(rest.partition("/")[0] for rest in below if not rest.startswith("/"))
+        below = [path[len(start) :] for path in filter(begins(start), (m["path"] for m in clockchain.graph.public))]
+        counts = Counter(rest.partition("/")[0] for rest in below)
         items = [{"segment": segment, "count": count, "label": segment} for segment, count in sorted(counts.items())]
         return {"prefix": prefix, "items": items}
 
@@ -309,7 +312,7 @@ def _as_tdf(moment):
         "id": moment["path"],
         "version": "1.0.0",
         "source": "clockchain",
-        "timestamp": (moment["created_at"] or datetime.now(UTC).isoformat()).replace("+00:00", "Z"),
+        "timestamp": datetime.fromisoformat(moment["created_at"]).isoformat().replace("+00:00", "Z"),  # Unset: 500.
         "provenance": provenance | {"generator": "timepoint-clockchain"},
         "payload": payload,
         "entity_ids": [],

@@ -36,11 +36,19 @@ def sha256(value):
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
+def _like(text):
+    wildcards = {"%": ".*", "_": "."}
+    return "".join(wildcards.get(part) or re.escape(part[-1]) for part in re.findall(r"\\.|.", text, re.DOTALL))
+
+
 def contains(query):
     """SQL's ILIKE '%query%'."""
-    wildcards = {"%": ".*", "_": "."}
-    pattern = "".join(wildcards.get(part) or re.escape(part[-1]) for part in re.findall(r"\\.|.", query, re.DOTALL))
-    return re.compile(pattern, re.IGNORECASE | re.DOTALL).search
+    return re.compile(_like(query), re.IGNORECASE | re.DOTALL).search
+
+
+def begins(prefix):
+    """SQL's LIKE 'prefix%'."""
+    return re.compile(_like(prefix), re.DOTALL).match
 
 
 def date_of(moment):

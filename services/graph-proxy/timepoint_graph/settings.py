@@ -43,5 +43,5 @@ class ClockchainSettings(Settings):
         description="How long Clockchain's public answers are reused. 0 turns the cache off.",
     )
     cache_megabytes: int = Field(
-        32, alias="TIMEPOINT_GRAPH_CACHE_MEGABYTES", ge=1, description="The most that the cache holds, counted as JSON."
+        32, alias="TIMEPOINT_GRAPH_CACHE_MEGABYTES", ge=1, description="The most that the cache holds, counted as text."
     )

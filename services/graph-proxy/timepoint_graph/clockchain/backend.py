@@ -4,7 +4,7 @@ import asyncio
 import logging
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import quote, urlencode
 
 import aiohttp
@@ -24,11 +24,6 @@ _WAIT_FOR_PROBE = 0.5
 
 # No encoding protects a dot segment from every proxy, and Clockchain's router trips over a line break.
 _UNSENDABLE = re.compile(r"(^|/)\.\.?(/|$)|[\x00-\x1f\x7f]|^/*$")
-
-
-class Answer(NamedTuple):
-    body: Any  # None when there is no such moment.
-    size: int
 
 
 def is_sendable(path: str) -> bool:
@@ -52,14 +47,15 @@ class Backend:
         self._client = LeanClient(root, {"X-Service-Key": key} if key else {}, timeout=settings.timeout_seconds)
         self._as_writer = {"Authorization": f"Bearer {token}"} if token else {}
         self._silences = 0
-        self._probe: asyncio.Task[Answer] | None = None
+        self._probe: asyncio.Task[Any] | None = None
 
     async def aclose(self) -> None:
         if self._probe:
             self._probe.cancel()
         await self._client.aclose()
 
-    async def get(self, target: str, *, retry: bool = True) -> Answer:
+    async def get(self, target: str, *, retry: bool = True) -> Any:
+        """The answer's JSON, or None when there is no such moment."""
         was_down = self._is_down
         # The first try stays out of the retry library, which would add to the cost of every call.
         try:
@@ -76,7 +72,7 @@ class Backend:
         )
         return await retrying(self._get_once, target)
 
-    async def post(self, target: str, body: Mapping[str, Any]) -> Answer:
+    async def post(self, target: str, body: Mapping[str, Any]) -> Any:
         """Sent once: a repeat could overwrite what was written in between."""
         return await self._send("POST", target, json=body, headers=self._as_writer)
 
@@ -84,7 +80,7 @@ class Backend:
     def _is_down(self) -> bool:
         return self._silences >= _SILENCES_THAT_MEAN_DOWN
 
-    async def _get_once(self, target: str) -> Answer:
+    async def _get_once(self, target: str) -> Any:
         """While Clockchain is down, one request at a time finds out whether it is back, and nobody waits long."""
         if self._is_down:
             probe, is_ours = self._probe, False
@@ -99,7 +95,7 @@ class Backend:
             raise Down
         return await self._send("GET", target)
 
-    async def _send(self, method: str, target: str, **request: Any) -> Answer:
+    async def _send(self, method: str, target: str, **request: Any) -> Any:
         try:
             response = await self._client.request(method, target, **request)
         except TimeoutError:
@@ -119,18 +115,18 @@ class Backend:
         return Down()
 
 
-def _read(method: str, response: Reply) -> Answer:
+def _read(method: str, response: Reply) -> Any:
     try:
         body = orjson.loads(response.body)
     except orjson.JSONDecodeError:
         body = None
     match response.status, body:
         case 200 | 201, dict() | list():
-            return Answer(body, len(response.body))
+            return body
         case (404, None | {"detail": "Not Found"}) | (301 | 302 | 307 | 308 | 405, _):
             raise NoSuchRoute
         case 404, _:
-            return Answer(None, 0)
+            return None
         case (401 | 403, _) | (422, {"detail": [{"loc": ["header", *_]}, *_]}):
             writing = " and CLOCKCHAIN_WRITER_TOKEN" if method == "POST" else ""
             raise Misconfigured("Clockchain refused this gateway's credentials.", "CLOCKCHAIN_SERVICE_KEY" + writing)

@@ -7,10 +7,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from timepoint_graph.builtin.writer import Writer
-from timepoint_graph.clockchain.backend import address, is_sendable
-from timepoint_graph.clockchain.cache import understood
+from timepoint_graph.clockchain.backend import address
 from timepoint_graph.clockchain.errors import NoSuchRoute
-from timepoint_graph.clockchain.records import OUR_MARK, read_moment
+from timepoint_graph.clockchain.records import EXTRA_TEXT, OUR_MARK, read_moment
 from timepoint_graph.clockchain.remote import Remote, at_once
 from timepoint_graph.drafts.commons import Status, renamed
 from timepoint_graph.drafts.refusals import NotYours, cannot_be_published, no_moment_of_yours, not_told_to_replace
@@ -18,11 +17,6 @@ from timepoint_graph.drafts.shelf import Shelf
 from timepoint_graph.moments import Link, Moment
 from timepoint_graph.paths import slug
 from timepoint_graph.tdf.writing import flat_fields
-
-_OPTIONAL_TEXT = (
-    *("type", "era", "flash_timepoint_id", "flash_slug", "flash_share_url", "source_run_id", "generation_id"),
-    *("schema_version", "text_model", "image_model", "model_provider", "model_permissiveness", "created_at"),
-)
 
 
 @dataclass(frozen=True)
@@ -54,7 +48,7 @@ class ClockchainCommons:
 
     async def index(self, moment: Moment, links: Sequence[Link], *, overwrite: bool) -> Status:
         async with self._turn:
-            existing, fields = await self._current(moment.path), _fields(moment)
+            existing, fields = await self.remote.current(moment.path), _fields(moment)
             status: Status = "replaced" if existing else "created"
             if existing and _substance(existing) == _substance(read_moment(fields | {"path": moment.path})):
                 status = "unchanged"
@@ -66,7 +60,7 @@ class ClockchainCommons:
         return status
 
     async def _send_draft(self, draft: Moment) -> None:
-        existing = await self._current(draft.path)
+        existing = await self.remote.current(draft.path)
         if existing is None:
             # Clockchain links moments at the same place only if they spell it alike, and its own way is the path's.
             place = {part: slug(getattr(draft.place, part) or "") for part in ("country", "region", "city")}
@@ -75,7 +69,7 @@ class ClockchainCommons:
             raise cannot_be_published()
 
     async def _unhide(self, path: str, owner: str) -> None:
-        existing = await self._current(path)
+        existing = await self.remote.current(path)
         if existing is None or not existing.is_visible_to(owner):
             raise no_moment_of_yours()
         if existing.owner != owner:
@@ -86,16 +80,10 @@ class ClockchainCommons:
     async def _send_waiting_links(self, id: str, path: str, owner: str) -> list[Link]:
         """Those whose other end is public. The rest wait for it."""
         waiting = [link for link in await self.shelf.waiting_links(owner) if id in (link.source, link.target)]
-        others = await at_once(self._current, [link.other_end(id) for link in waiting])
+        others = await at_once(self.remote.current, [link.other_end(id) for link in waiting])
         ready = [link for link, other in zip(waiting, others, strict=True) if other and other.public]
         await self._link(renamed(ready, id, path))
         return ready
-
-    async def _current(self, path: str) -> Moment | None:
-        if not is_sendable(path):
-            return None
-        body, _ = await self.remote.backend.get(address("moments", path, format="tdf"))
-        return None if body is None else understood(read_moment, body)
 
     async def _put(self, path: str, fields: dict[str, Any]) -> None:
         # Those in `metadata` override these two, so both places say the same.
@@ -113,7 +101,7 @@ class ClockchainCommons:
 
     async def _write(self, target: str, body: dict[str, Any]) -> None:
         try:
-            if (await self.remote.backend.post(target, body)).body is None:
+            if await self.remote.backend.post(target, body) is None:
                 raise NoSuchRoute
         finally:
             self.remote.cache.forget()  # Even a write that seems to have failed may have been made.
@@ -121,7 +109,7 @@ class ClockchainCommons:
 
 def _fields(moment: Moment) -> dict[str, Any]:
     """Only what Clockchain has a column for, in that column's type: anything else is dropped, or is a 500."""
-    extra = {name: str(moment.extra[name]) for name in _OPTIONAL_TEXT if name in moment.extra}
+    extra = {name: str(moment.extra[name]) for name in EXTRA_TEXT if name in moment.extra}
     fields = flat_fields(replace(moment, extra={"created_at": datetime.now(UTC).isoformat()} | extra))
     confidence = moment.extra.get("confidence")
     return fields | {
@@ -133,5 +121,7 @@ def _fields(moment: Moment) -> dict[str, Any]:
 
 def _substance(moment: Moment) -> Moment:
     """Without what Clockchain adds to a moment, or changes by itself."""
-    unwritten = ("created_at", "published_at", "status", "proposed_by", "model_permissiveness", "schema_version")
+    unwritten = {"created_at", "published_at", "status", "proposed_by", "model_permissiveness", "schema_version"}
+    if not moment.date.year:
+        unwritten.add("layer")
     return replace(moment, extra={name: value for name, value in moment.extra.items() if name not in unwritten})

@@ -1,20 +1,19 @@
 """A Clockchain together with the viewer's drafts, as one graph."""
 
 import random
+import re
 import zlib
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import Any
 
 from timepoint_api.errors import Unavailable
-from timepoint_api.history.finding import Branch, GraphStats
+from timepoint_api.history.finding import Branch, GraphStats, YearRange
 from timepoint_graph.browsing import branches, date_order
-from timepoint_graph.clockchain.cache import understood
 from timepoint_graph.clockchain.errors import PASSING, Faulted
-from timepoint_graph.clockchain.listing import in_date_order, page_of_years, scan
+from timepoint_graph.clockchain.listing import in_date_order, page_of_years, sample, scan
 from timepoint_graph.clockchain.records import OUR_MARK
 from timepoint_graph.clockchain.searching import Searcher, within
 from timepoint_graph.clockchain.view import ClockchainView, GlancingView
@@ -80,7 +79,7 @@ class ClockchainGraph(Walker):
             drafts = [draft for draft in within(selection, await self.shelf.drafts(viewer)) if draft.date.year]
             if selection.period == years and not (selection.place or best_known_first):
                 return await page_of_years(self.remote, selection, drafts)
-            found = await scan(self.remote, years)
+            found = await (sample if best_known_first and not selection.place else scan)(self.remote, years)
             moments = found.in_whole_years([*within(selection, found.moments.values()), *drafts])
             is_whole = found.is_whole
         moments = in_date_order(moment for moment in moments if moment.date.year)
@@ -129,15 +128,15 @@ class ClockchainGraph(Walker):
         if picked:
             with suppress(*PASSING):  # Only the moment itself says whether a model wrote it.
                 whole = await self.remote.moment(picked.path)
-                return whole if whole and whole.public else picked
+                return whole if whole and whole.public else None
         return picked
 
     async def stats(self, viewer: Viewer) -> GraphStats:
-        def read(stats: dict[str, Any]) -> GraphStats:
-            ours = {"total_moments": stats["total_nodes"], "note": "Clockchain's counts include private moments."}
-            return GraphStats.model_validate({"date_range": {}} | stats | ours)
-
-        return understood(read, await self.remote.stats())
+        """Its own range of years may begin or end at a private moment. Its browsing knows only public ones."""
+        stats = await self.remote.stats()
+        years = [int(year) for year in await self.remote.branches("/") if re.fullmatch(r"-?[1-9][0-9]{0,4}", year)]
+        span = YearRange(min_year=min(years, default=None), max_year=max(years, default=None))
+        return stats.model_copy(update={"date_range": span, "note": "Clockchain's counts include private moments."})
 
     def view(self, viewer: Viewer) -> View:
         kind = GlancingView if current_visit().is_glance else ClockchainView

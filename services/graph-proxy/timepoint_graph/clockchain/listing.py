@@ -1,6 +1,7 @@
 """Clockchain's list of public moments. It sorts by year alone, so only whole years can be put in date order."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from timepoint_graph.clockchain.errors import RateLimited
@@ -11,17 +12,20 @@ from timepoint_graph.graph import Listing, Selection
 from timepoint_graph.moments import Moment
 
 MOST_PAGES = 20  # Of the 60 a minute that all our users share.
+_SAMPLED_PAGES = 5
+# Clockchain's order within a year shifts with the offset, so pages that only touched would lose moments between them.
+_STEP = PAGE - 10
 
 
 @dataclass
 class Scan:
-    total: int = 0
     moments: dict[str, Moment] = field(default_factory=dict)
     unread_from: int | None = None  # The first year that was not read to its end.
+    has_gaps: bool = False
 
     @property
     def is_whole(self) -> bool:
-        return self.unread_from is None
+        return self.unread_from is None and not self.has_gaps
 
     def in_whole_years(self, moments: Iterable[Moment]) -> list[Moment]:
         return [moment for moment in moments if self.unread_from is None or moment.date.year < self.unread_from]
@@ -40,10 +44,9 @@ async def scan(
             if number == 0:
                 raise
             break
-        found.total = max(found.total, page.total)
         found.moments |= {moment.id: moment for moment in page.moments}
         if offset + PAGE < page.total and page.years:
-            first, offset = (first, offset + PAGE) if page.years[-1] == first else (page.years[-1], 0)
+            first, offset = (first, offset + _STEP) if page.years[-1] == first else (page.years[-1], 0)
         elif offset and first < last:
             first, offset = first + 1, 0
         else:
@@ -52,6 +55,20 @@ async def scan(
         found.unread_from = first
         if current_visit().is_spent or (enough and len(found.in_whole_years(found.moments.values())) >= enough):
             break
+    return found
+
+
+async def sample(remote: Remote, period: Period) -> Scan:
+    """A long period in a few pages, from its start to its end."""
+    first, last = period.first.year, period.last.year
+    total = (await remote.listed(None, first, last)).total
+    if total <= _SAMPLED_PAGES * PAGE:
+        return await scan(remote, period)
+    found = Scan(has_gaps=True)
+    with suppress(RateLimited):
+        for number in range(_SAMPLED_PAGES):
+            page = await remote.listed(None, first, last, number * (total - PAGE) // (_SAMPLED_PAGES - 1))
+            found.moments |= {moment.id: moment for moment in page.moments}
     return found
 
 

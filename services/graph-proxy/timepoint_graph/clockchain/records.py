@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -16,11 +17,12 @@ from timepoint_graph.tdf.rules import MONTH_NUMBERS, NOBODY, PROVENANCE, linked_
 OUR_MARK = "timepoint-mcp"  # The source_run_id of a moment that was one of our drafts.
 
 _CURATED, _MODEL_WRITTEN = Source("Clockchain"), Source("Clockchain", model_written=True)
-_KEPT = (
-    *("type", "layer", "era", "source_type", "confidence", "status", "proposed_by", "created_at", "published_at"),
-    *("flash_timepoint_id", "flash_slug", "flash_share_url", "source_run_id", "generation_id", "schema_version"),
-    *("text_model", "image_model", "model_provider", "model_permissiveness"),
+# Clockchain's text columns that a writer may fill, and that a Moment keeps in `extra`.
+EXTRA_TEXT = (
+    *("type", "era", "flash_timepoint_id", "flash_slug", "flash_share_url", "source_run_id", "generation_id"),
+    *("schema_version", "text_model", "image_model", "model_provider", "model_permissiveness", "created_at"),
 )
+_KEPT = (*EXTRA_TEXT, "layer", "source_type", "confidence", "status", "proposed_by", "published_at")
 _FLASH_SLUG = re.compile(r"-(?=[a-f]*\d)[0-9a-f]{6}$")
 _FORWARD = {edge_type.value: forward_type(edge_type) for edge_type in EdgeType}
 
@@ -61,13 +63,14 @@ def read_detail(body: Mapping[str, Any]) -> Detail:
     return Detail(read_moment(body), frozenset(_FORWARD[name] for name in names if name in _FORWARD))
 
 
+def read_tdf(record: Mapping[str, Any]) -> Detail:
+    provenance = {field: record["provenance"].get(name) for field, name in PROVENANCE.items()}
+    envelope = {"path": record["id"], "created_at": datetime.fromisoformat(record["timestamp"]).isoformat()}
+    return Detail(read_moment(provenance | record["payload"] | envelope), None)
+
+
 def read_moment(body: Mapping[str, Any]) -> Moment:
-    """From a moment or its TDF form. Anything but the word "public" means hidden."""
-    if "payload" in body:
-        provenance = body.get("provenance") or {}
-        body = (
-            {field: provenance.get(name) for field, name in PROVENANCE.items()} | body["payload"] | {"path": body["id"]}
-        )
+    """Anything but the word "public" means hidden."""
     return _moment(body, public=body.get("visibility") == "public")
 
 

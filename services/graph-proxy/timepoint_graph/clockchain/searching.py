@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain, islice, pairwise
+from itertools import chain, pairwise
 
 from timepoint_graph.clockchain.errors import PASSING
 from timepoint_graph.clockchain.listing import scan
@@ -24,6 +24,7 @@ _MOST_WORDS = 6
 _MOST_PAGES = 10
 _FEW_PAGES = 5  # A period with no more than this is read whole.
 _NEAR = 5
+_LONGEST_PHRASE = 3  # Words that become one of ours: "Second World War".
 
 
 @dataclass
@@ -112,7 +113,7 @@ class Searcher:
         for id in wanted:
             if id in found:
                 self.candidates[id] = found[id]
-            else:
+            elif id not in self.view.unanswered:  # The hit itself shows that it is public.
                 del self.candidates[id]
 
     def _informed(self, query: Query) -> Query:
@@ -143,10 +144,15 @@ def within(selection: Selection, moments: Iterable[Moment]) -> list[Moment]:
 
 
 def _spellings(word: str, text: str) -> Sequence[str]:
-    """Our words have lost their accents and their script, so what was typed is asked for too."""
-    root = _root(word)
-    typed = (token for token in re.findall(r"[^\W_]+", text.lower()) if root not in token and word in words(token))
-    return [root, *islice(typed, 1)]
+    """Our words have lost their accents, script and punctuation, so what was typed is asked for too: "d_day"."""
+    root, spans = _root(word), [token.span() for token in re.finditer(r"[^\W_]+", text)]
+    phrases = (
+        text[start:end]
+        for more in range(_LONGEST_PHRASE)
+        for (start, _), (_, end) in zip(spans, spans[more:], strict=False)
+    )
+    typed = re.sub(r"[\s-]", "_", _literal(next((each for each in phrases if word in words(each)), root).lower()))
+    return [root] if root in typed else [root, typed]
 
 
 def _root(word: str) -> str:

@@ -41,6 +41,7 @@ class ClockchainView:
     own_links: list[Link] | None = None
     visit: Visit = field(default_factory=current_visit)
     is_partial: bool = False
+    unanswered: set[str] = field(default_factory=set)  # Left out, though Clockchain did not say to.
     _has_read_links: bool = False
 
     async def moments(self, ids: Collection[str]) -> Mapping[str, Moment]:
@@ -90,6 +91,7 @@ class ClockchainView:
             if isinstance(failure, Down) and self.visit.stale_seconds is None:
                 raise
             moment, self.is_partial = None, True
+            self.unanswered.add(path)
         self.visit.moments[path] = moment if moment and moment.is_visible_to(self.viewer) else None
 
     async def _vouch_for(self, paths: list[str], most: int) -> bool:
@@ -165,7 +167,7 @@ class GlancingView(ClockchainView):
 
     async def links(self, ids: Collection[str], types: Collection[EdgeType], most: int) -> Links:
         if self.visit.drafts.isdisjoint(ids):
-            self.own_links = []
+            self.own_links, self.visit.left_out_likenesses = [], True
             types = STATED.intersection(types)
         return await super().links(ids, types, most)
 

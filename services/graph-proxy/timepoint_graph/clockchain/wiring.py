@@ -4,7 +4,7 @@ from typing import Any
 
 from timepoint_api.caller import Caller
 from timepoint_api.history.common import Answer
-from timepoint_api.history.moments import GET_MOMENT
+from timepoint_api.history.moments import GET_MOMENT, MomentRecord
 from timepoint_api.model import Model
 from timepoint_api.tools import Route
 from timepoint_graph.clockchain.backend import Backend
@@ -18,11 +18,14 @@ from timepoint_graph.drafts.tools import Drafts
 from timepoint_graph.settings import ClockchainSettings
 from timepoint_graph.tools import history_routes
 
+# Said whether or not there are any, as the only one might lead to a private moment.
+_LIKENESSES = "For links of time, place, people and theme, call get_connections."
+
 
 @asynccontextmanager
 async def clockchain_routes(settings: ClockchainSettings, shelf: Shelf, web_url: str) -> AsyncIterator[Sequence[Route]]:
     async with aclosing(Backend(settings)) as backend:
-        remote = Remote(backend, Cache(backend, settings.cache_seconds, settings.cache_megabytes * 2**20))
+        remote = Remote(backend, Cache(settings.cache_seconds, settings.cache_megabytes * 2**20))
         graph = ClockchainGraph(remote, shelf)
         routes = [*history_routes(graph, web_url), *Drafts(graph, ClockchainCommons(remote, shelf), shelf).routes()]
         yield [_as_one_visit(route, settings.call_budget) for route in routes]
@@ -32,9 +35,11 @@ def _as_one_visit(route: Route, budget: int) -> Route:
     async def handle(caller: Caller, arguments: Any) -> Model:
         with visiting(Visit(budget, is_glance=route.operation is GET_MOMENT)) as visit:
             result = await route.handler(caller, arguments)
-        if visit.stale_seconds is None or not isinstance(result, Answer):
-            return result
-        notice = f"Clockchain is not answering, so this is what it said {visit.stale_seconds:.0f} seconds ago."
-        return result.model_copy(update={"stale": notice})
+        if isinstance(result, MomentRecord) and visit.left_out_likenesses and not result.note:
+            result = result.model_copy(update={"note": _LIKENESSES})
+        if isinstance(result, Answer) and visit.stale_seconds is not None:
+            notice = f"Clockchain is not answering, so this is what it said {visit.stale_seconds:.0f} seconds ago."
+            result = result.model_copy(update={"stale": notice})
+        return result
 
     return Route(route.operation, handle)

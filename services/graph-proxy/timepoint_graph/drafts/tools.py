@@ -120,6 +120,13 @@ class Drafts:
     async def _keep_private(self, moment: Moment, links: list[Link], *, overwrite: bool) -> Status:
         if await self.graph.moment(moment.path, None):
             raise stays_public()
+        has_draft = await self.shelf.drafts_at([moment.path], moment.owner)
+        if not has_draft and await self.graph.moment(moment.path, moment.owner):
+            # It is private in Clockchain. A draft at its path would hide it, and could never be published.
+            status = await self.commons.index(moment, [], overwrite=overwrite)
+            async with self.shelf.store.writing() as writer:
+                await self.commons.keep_links(writer, moment, links)
+            return status
         async with self.shelf.store.writing() as writer:
             draft, status = await put(writer, moment, overwrite=overwrite)
             await self.commons.keep_links(writer, draft, renamed(links, moment.id, draft.id))

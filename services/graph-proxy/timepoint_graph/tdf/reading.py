@@ -161,6 +161,8 @@ def _unwrapped(record: Mapping[str, Any], faults: list[str]) -> _Fields | None:
         fields = fields_of_scene(payload)
     else:
         fields = payload | {"path": record.get("id", "/already/reported")}
+    if record.get("visibility") not in (None, "public"):  # Out of place, but publishing cannot be undone.
+        fields["visibility"] = record["visibility"]
     if envelope:
         provenance = envelope.provenance.model_dump()
         fields |= without_blanks({field: provenance.get(name) for field, name in PROVENANCE.items()})
