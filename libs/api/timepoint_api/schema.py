@@ -18,7 +18,7 @@ MAX_END_USER_CHARACTERS = 256
 _END_USER_SCHEMA = {
     "type": "string",
     "maxLength": MAX_END_USER_CHARACTERS,
-    "description": "Set by the host application, never by the model: an opaque id for its user.",
+    "description": "Set by the host, never by the model.",
 }
 
 # A client throws away a result that breaks its schema, so results promise their shape and nothing finer.
@@ -33,6 +33,8 @@ _ARGUMENT_KEYWORDS = _RESULT_KEYWORDS | {
 def input_schema(tool: AnyTool) -> Schema:
     nested = tool.takes.model_json_schema(mode="validation")
     schema = _Flattener(nested.get("$defs", {}), for_result=False).root(nested)
+    required = schema.get("required", ())
+    schema["properties"] = dict(sorted(schema["properties"].items(), key=lambda member: member[0] not in required))
     if tool.toolset is Toolset.TIME:
         schema["properties"][END_USER_ARGUMENT] = _END_USER_SCHEMA
     return schema
@@ -41,7 +43,24 @@ def input_schema(tool: AnyTool) -> Schema:
 @cache
 def output_schema(tool: AnyTool) -> Schema:
     nested = tool.returns.model_json_schema(mode="serialization", schema_generator=_ResultSchemas)
-    return _Flattener(nested.get("$defs", {}), for_result=True).root(nested)
+    if nested.get("additionalProperties") is True and not nested.get("required"):
+        return {"type": "object"}  # A backend's answer, passed through.
+    schema = _Flattener(nested.get("$defs", {}), for_result=True).root(nested)
+    _trim_members(schema, said=[])
+    return schema
+
+
+def _trim_members(schema: Schema, said: list[object]) -> None:
+    """An agent pays for each character of a listing, and flattening repeats a model wherever it is used."""
+    for name, member in schema.get("properties", {}).items():
+        while "items" in member:
+            member = member["items"]
+        member.pop("required", None)
+        for keyword in ("description", "enum"):
+            if (name, member.get(keyword)) in said:
+                member.pop(keyword, None)
+            said.append((name, member.get(keyword)))
+        _trim_members(member, said)
 
 
 @dataclass(frozen=True)
