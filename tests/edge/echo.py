@@ -22,7 +22,7 @@ class Echo(Model):
 
 
 class EchoWorkers:
-    """A call whose `path` or `query` is "missing" is refused, "fault" raises, and "hold" waits for `release`."""
+    """A call whose `path` or `query` is "missing" is refused, "fault" raises, "paid" costs 5 and "hold" waits."""
 
     def __init__(self):
         self.release = asyncio.Event()
@@ -35,6 +35,8 @@ class EchoWorkers:
                 raise NotFound("There is no “such” moment.", "Search first.", candidates=["a"])
             case "fault":
                 raise RuntimeError("postgres://secret@10.0.0.1")
+            case "paid":
+                return Echo(credits_spent=5)
             case "hold":
                 self.held += 1
                 await self.release.wait()

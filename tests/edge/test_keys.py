@@ -11,6 +11,7 @@ from tests.edge.echo import echoing_edge, status_of
 from tests.support.edge import AS_ADMIN, running_edge
 from tests.support.processes import timepoint
 from tests.support.waiting import eventually
+from timepoint_api.errors import Unavailable
 from timepoint_edge.access import client
 from timepoint_edge.tables import api_keys, usage_logs
 
@@ -25,7 +26,7 @@ CREATE TABLE mcp_usage_logs (
     tool_name TEXT NOT NULL, credits_spent INT DEFAULT 0, latency_ms INT, status TEXT, error_message TEXT,
     client_info TEXT
 );
-INSERT INTO mcp_usage_logs (tool_name, timestamp) VALUES ('recent', now()), ('ancient', now() - interval '91 days');
+INSERT INTO mcp_usage_logs (tool_name, timestamp) VALUES ('ancient', now() - interval '400 days');
 """
 
 
@@ -72,6 +73,12 @@ async def test_a_bad_credential_is_refused_and_never_taken_for_anonymous(edge, h
 
     assert (refused.status_code, status.status_code, status.json()["authenticated"]) == (401, 401, False)
     assert 'error="invalid_token"' in refused.headers["www-authenticate"]
+
+
+async def test_a_key_that_was_never_filled_in_is_called_empty(edge):
+    refused = await edge.rpc("tools/list", headers={"X-API-Key": ""})
+
+    assert "The API key is empty" in refused.json()["error"]["message"]
 
 
 @pytest.mark.parametrize(
@@ -172,27 +179,61 @@ async def test_the_database_of_timepoints_own_server_is_adopted(embedded, postgr
         assert await status_of(edge, await edge.new_key("new")) == 200
         assert (await edge.http.delete("/admin/keys/tp_mcp_00000", headers=AS_ADMIN)).status_code == 400
 
-        async def has_pruned_and_logged():
+        async def has_logged():
             logged = {row.tool_name for row in await rows_of(edge, select(usage_logs))}
             used = await rows_of(edge, select(api_keys).where(api_keys.c.last_used_at.is_not(None)))
-            return logged == {"recent", "graph_stats", "publish_moment"} and len(used) == 2
+            return logged == {"ancient", "graph_stats", "publish_moment"} and len(used) == 2
 
-        await eventually(has_pruned_and_logged)
+        await eventually(has_logged)
+
+
+async def test_our_old_usage_rows_are_pruned_and_adopted_ones_are_kept(embedded, postgres):
+    environment = embedded | {"DATABASE_URL": await postgres.new_database()}
+    async with connected(environment["DATABASE_URL"]) as database:
+        await database.execute(OLD_TABLES)
+        async with echoing_edge(environment) as edge:
+            await edge.call("graph_stats")
+            await edge.call("random_moment")
+        await database.execute("UPDATE mcp_usage_logs SET timestamp = '2020-01-01' WHERE tool_name = 'graph_stats'")
+
+        async def has_pruned():
+            left = await database.fetch("SELECT tool_name FROM mcp_usage_logs ORDER BY id")
+            return [row["tool_name"] for row in left] == ["ancient", "random_moment"]
+
+        async with running_edge(environment):
+            await eventually(has_pruned)
 
 
 async def test_every_call_is_in_the_usage_log_by_the_time_the_edge_stops(embedded):
     async with echoing_edge(embedded) as edge:
         await edge.call("get_current_time", await edge.new_key("ada"), city="Oslo", _endUserId="end-user-7")
         await edge.call("get_moment", path="missing")
+        await edge.call("generate_moment", await edge.new_key("bob"), query="paid")
 
     async with running_edge(embedded) as edge:
         rows = await rows_of(edge, select(usage_logs).order_by(usage_logs.c.id))
 
-    assert [(row.user_id, row.tool_name, row.status, row.error_message) for row in rows] == [
-        ("ada", "get_current_time", "success", None),
-        (None, "get_moment", "error", "not_found"),
+    assert [(row.user_id, row.tool_name, row.status, row.error_message, row.credits_spent) for row in rows] == [
+        ("ada", "get_current_time", "success", None, 0),
+        (None, "get_moment", "error", "not_found", 0),
+        ("bob", "generate_moment", "success", None, 5),
     ]
     assert "end-user-7" not in str(rows)
+
+
+async def test_usage_rows_outlive_a_write_that_is_cut_off(embedded):
+    outages = [Unavailable("The database")]
+
+    def fail_once(connection, cursor, statement, *_):
+        if statement.startswith("INSERT INTO mcp_usage_logs") and outages:
+            raise outages.pop()
+
+    async with echoing_edge(embedded) as edge:
+        event.listen(edge.runtime.database.engine.sync_engine, "before_cursor_execute", fail_once)
+        await edge.call("graph_stats")
+
+        assert len(await eventually(lambda: rows_of(edge, select(usage_logs)))) == 1
+        assert not outages
 
 
 async def test_an_operator_makes_lists_and_revokes_keys_from_the_command_line(embedded):

@@ -1,5 +1,6 @@
 import asyncio
 from collections import Counter
+from functools import partial
 
 import pytest
 from prometheus_client import REGISTRY
@@ -7,14 +8,21 @@ from prometheus_client import REGISTRY
 from tests.edge.echo import echoing_edge, status_of
 from tests.edge.test_keys import made_up_key
 from tests.support.edge import running_edge
+from tests.support.gateway import person
 from tests.support.servers import Redis
 from tests.support.waiting import eventually
 from timepoint_api import ledger
+from timepoint_api.catalog import CATALOG
 from timepoint_api.tools import Service
 from timepoint_cli import workers
+from timepoint_edge.access.client import Client
 from timepoint_edge.limits import shared_buckets, tiers
 from timepoint_edge.limits.buckets import LocalBuckets
+from timepoint_edge.limits.limiter import Limiter, RateLimited
 from timepoint_edge.limits.shared_buckets import SharedBuckets
+from timepoint_edge.protocol.admission import admit
+from timepoint_runtime.limits import LimitSettings
+from timepoint_runtime.runtime import Runtime
 
 # So low that no token comes back while a test runs.
 FEW = {"RATE_LIMIT_ANONYMOUS": "2", "RATE_LIMIT_FREE": "3"}
@@ -92,6 +100,21 @@ async def test_writes_stop_at_the_tiers_limit_or_the_keys_own_while_reads_go_on(
 
             assert writes == [200] * allowed + [429] * (3 - allowed)
             assert await status_of(edge, key) == 200
+
+
+@pytest.mark.parametrize("yes", [True, "true", 1])
+async def test_a_read_back_is_no_write_and_its_confirmation_is_however_it_is_spelt(embedded, yes):
+    async with Runtime.open(embedded | {"RATE_LIMIT_WRITE_FREE": "1"}) as runtime:
+        limiter = Limiter(LocalBuckets(), tiers.Tiers(runtime.services), LimitSettings.read(runtime.environment))
+        revoke = partial(admit, limiter, Client(person("ada")), CATALOG["revoke_invite_link"])
+        invite = {"inviteId": "abcdefgh"}
+
+        await revoke(invite)
+        await revoke(invite | {"confirm": yes})
+        for no in (False, "false", None):
+            await revoke(invite | {"confirm": no})
+        with pytest.raises(RateLimited):
+            await revoke(invite | {"confirm": yes})
 
 
 async def test_limits_follow_the_tier_and_keep_it_when_the_ledger_goes_away(embedded, monkeypatch):

@@ -52,6 +52,15 @@ async def test_a_key_is_shown_only_what_its_scopes_allow(edge):
     assert 'error="insufficient_scope", scope="read generate"' in refused.headers["www-authenticate"]
 
 
+@pytest.mark.parametrize(
+    ("path", "named"),
+    [("/mcp", [True, False]), ("/mcp/time", [False, True]), ("/mcp?toolsets=all", [True, True])],
+)
+async def test_the_instructions_say_where_to_start_with_each_subject_on_offer(edge, path, named):
+    async with edge.client(path=path) as client:
+        assert [tool in client.instructions for tool in ("search_moments", "answer_time_question")] == named
+
+
 async def test_a_key_never_sees_or_calls_a_tool_that_acts_for_a_person(edge):
     key = await edge.new_key()
 

@@ -73,6 +73,19 @@ async def test_any_accept_header_is_served_in_a_type_that_it_names(edge, revisio
 @pytest.mark.parametrize("host", ["mcp.example.com", "edge.timepoint.svc:8000", "localhost"])
 async def test_any_host_name_is_served_by_default(edge, host):
     assert await status_of(edge, headers={"Host": host}) == 200
+    assert (await edge.http.get("/account/status", headers={"Host": host})).status_code == 200
+
+
+async def test_a_server_on_loopback_serves_a_strange_host_name_only_mcp_with_no_origin(embedded):
+    on_loopback = {"MCP_HOST": "127.0.0.1", "TIMEPOINT_PUBLIC_URL": "https://mcp.example.com"}
+    rebound = {"Host": "rebound.example:8000"}
+    async with echoing_edge(embedded | on_loopback) as edge:
+        for path in ("/", "/health", "/account/status", "/book/ada", "/explore/1914", "/static/base.css"):
+            assert (await edge.http.get(path, headers=rebound)).status_code == 421
+        for host in ("localhost:8000", "127.0.0.1", "[::1]:8000", "mcp.example.com"):
+            assert (await edge.http.get("/account/status", headers={"Host": host})).status_code == 200
+        assert await status_of(edge, headers=rebound | {"Origin": "http://rebound.example:8000"}) == 403
+        assert await status_of(edge, headers={"Host": "tunnel.example"}) == 200
 
 
 async def test_an_operator_can_list_the_hosts_and_origins_to_serve(embedded):

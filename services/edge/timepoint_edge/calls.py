@@ -19,7 +19,7 @@ from timepoint_edge.offers import Offer
 from timepoint_runtime import tracing
 from timepoint_runtime.services import Services
 
-RecordUsage = Callable[[Client, str, float, str | None], None]
+RecordUsage = Callable[[Client, AnyTool, float, bytes, str | None], None]
 
 _END_USER_ID = re.compile(rf"[^\x00-\x1f\x7f]{{0,{MAX_END_USER_CHARACTERS}}}")
 
@@ -57,6 +57,7 @@ class Calls:
     async def send(self, visit: Visit, tool: AnyTool, arguments: Mapping[str, Any]) -> bytes:
         """The worker's JSON, unread. A failure raises its Refusal."""
         began = time.perf_counter()
+        result = b""
         error: str | None = "abandoned"
         try:
             with tracing.serving(f"tools/call {tool.name}", visit.trace):
@@ -70,7 +71,7 @@ class Calls:
             metrics.CALLS.labels(tool.name, error or "ok").inc()
             metrics.CALL_SECONDS.labels(tool.name).observe(seconds)
             if self._record_usage:
-                self._record_usage(visit.client, tool.name, seconds, error)
+                self._record_usage(visit.client, tool, seconds, result, error)
         return result
 
     async def _forward(self, client: Client, tool: AnyTool, arguments: dict[str, Any]) -> bytes:

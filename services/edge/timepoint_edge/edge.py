@@ -19,6 +19,7 @@ from timepoint_edge.settings import EdgeSettings
 from timepoint_edge.usage import UsageLog
 from timepoint_runtime.limits import LimitSettings
 from timepoint_runtime.runtime import Runtime
+from timepoint_runtime.tool_mode import ToolModeSettings
 
 if TYPE_CHECKING:
     from timepoint_edge.oauth.sign_in import OAuth
@@ -43,6 +44,7 @@ class Edge:
     ) -> AsyncIterator["Edge"]:
         settings = EdgeSettings.read(runtime.environment)
         limiter = Limiter(buckets or LocalBuckets(), Tiers(runtime.services), LimitSettings.read(runtime.environment))
+        answer_only = ToolModeSettings.read(runtime.environment).answer_only
         keys = KeyStore(runtime.database)
         known_keys = KnownKeys(keys)
         usage = UsageLog(runtime.database, runtime.settings.retention_days)
@@ -50,7 +52,7 @@ class Edge:
             yield cls(
                 runtime,
                 settings,
-                Offer(frozenset(toolsets), answer_only=settings.answer_only, can_sign_in=sign_in is not None),
+                Offer(frozenset(toolsets), answer_only=answer_only, can_sign_in=sign_in is not None),
                 keys,
                 Credentials(known_keys, limiter, settings.admin_key, sign_in),
                 Challenges(sign_in),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import Flag, auto
 from functools import cache
 
 from timepoint_api.caller import CLOCK_SCOPES, Caller, Identity, Scope
@@ -23,6 +24,11 @@ TIME_ENDPOINT = Endpoint("/mcp/time", frozenset({Toolset.TIME, Toolset.TEAMS, To
 ENDPOINTS = (MAIN_ENDPOINT, TIME_ENDPOINT)
 
 
+class Subjects(Flag):
+    HISTORY = auto()
+    CLOCKS = auto()
+
+
 @dataclass(frozen=True)
 class Offer:
     toolsets: frozenset[Toolset]
@@ -37,6 +43,12 @@ class Offer:
     @property
     def has_history(self) -> bool:
         return Toolset.HISTORY in self.toolsets
+
+    @property
+    def subjects(self) -> Subjects:
+        if not self.has_history:
+            return Subjects.CLOCKS
+        return Subjects.HISTORY | Subjects.CLOCKS if Toolset.TIME in self.toolsets else Subjects.HISTORY
 
     def shown_to(self, caller: Caller) -> list[AnyTool]:
         return [tool for tool in self.tools.values() if _admits(tool, caller) or self._is_within_reach(tool, caller)]

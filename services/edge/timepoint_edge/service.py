@@ -14,6 +14,7 @@ from timepoint_edge.offers import Offer
 from timepoint_edge.settings import EdgeSettings
 from timepoint_runtime.runtime import Runtime
 from timepoint_runtime.settings import BadSetting
+from timepoint_runtime.tool_mode import ToolModeSettings
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
@@ -50,10 +51,10 @@ async def serve_stdio(runtime: Runtime, toolsets: Set[Toolset]) -> None:
     if settings.api_key:
         return await _serve_stdio_with_key(runtime, toolsets, settings.api_key)
 
-    async def the_owner(_: AnyTool | None) -> Client:
+    async def the_owner(_: AnyTool | None, __: object) -> Client:
         return Client(MACHINE_OWNER)
 
-    offer = Offer(frozenset(toolsets), answer_only=settings.answer_only)
+    offer = Offer(frozenset(toolsets), answer_only=ToolModeSettings.read(runtime.environment).answer_only)
     calls = Calls(runtime.services, settings.edge_concurrency, has_teams=Toolset.TEAMS in toolsets)
     return await stdio.serve(calls, offer, the_owner)
 
@@ -66,13 +67,13 @@ async def _serve_stdio_with_key(runtime: Runtime, toolsets: Set[Toolset], secret
     await migrate(runtime)
     async with Edge.open(runtime, toolsets) as edge:
 
-        async def the_key(tool: AnyTool | None) -> Client:
+        async def the_key(tool: AnyTool | None, arguments: object) -> Client:
             client = await edge.credentials.identify({"x-api-key": secret}, "local")
-            await admit(edge.limiter, client, tool)
+            await admit(edge.limiter, client, tool, arguments)
             return client
 
         try:
-            await the_key(None)
+            await the_key(None, None)
         except BadCredential as refusal:
             raise BadSetting(f"TIMEPOINT_API_KEY: {refusal.problem}") from None
         await stdio.serve(edge.calls, edge.offer, the_key)

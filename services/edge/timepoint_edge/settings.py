@@ -1,6 +1,6 @@
 """The edge's settings. The size of each rate limit is in timepoint_runtime.limits."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, IPvAnyNetwork, RedisDsn
 
@@ -14,10 +14,6 @@ def _entries(text: str) -> list[str]:
 def _redis_url(url: str) -> str:
     RedisDsn(url)
     return url
-
-
-def _tool_mode(text: str) -> str:
-    return "answer-only" if text.lower() in ("answer-only", "answer_only", "answer") else text.lower()
 
 
 CommaSeparated = BeforeValidator(_entries)
@@ -49,7 +45,8 @@ class EdgeSettings(Settings):
     allowed_hosts: Annotated[tuple[str, ...], CommaSeparated] = Field(
         (),
         alias="TIMEPOINT_ALLOWED_HOSTS",
-        description="Host names to answer to, on any port, beside loopback and the public URL's. Unset: any.",
+        description="Host names to answer to, on any port, beside loopback and the public URL's. * allows all. "
+        "Unset: any, except that a server on loopback serves only MCP to other names.",
     )
     allowed_origins: Annotated[tuple[str, ...], CommaSeparated] = Field(
         (),
@@ -62,13 +59,4 @@ class EdgeSettings(Settings):
         ge=1,
         description="Calls that one edge keeps in flight to each service. It holds four times as many requests in all.",
     )
-    tool_mode: Annotated[Literal["full", "answer-only"], BeforeValidator(_tool_mode)] = Field(
-        "full",
-        validation_alias=AliasChoices("FINDTIME_MCP_TOOL_MODE", "FINDTIME_MCP_TOOLS"),
-        description="answer-only cuts the clock tools down to answer_time_question, help and diagnostics.",
-    )
     clockchain_url: str | None = Field(None, repr=False, description="/health says whether this is set.")
-
-    @property
-    def answer_only(self) -> bool:
-        return self.tool_mode == "answer-only"

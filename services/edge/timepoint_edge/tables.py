@@ -1,6 +1,6 @@
 """Both tables keep the names and columns of Timepoint's own MCP server, so that its database works as it is."""
 
-from sqlalchemy import ARRAY, JSON, BigInteger, Column, Integer, MetaData, Table, Text, Uuid
+from sqlalchemy import ARRAY, JSON, BigInteger, Boolean, Column, Integer, MetaData, Table, Text, Uuid
 
 from timepoint_runtime.database import UtcDateTime
 
@@ -30,7 +30,9 @@ usage_logs = Table(
     Column("user_id", Text),
     Column("api_key_id", Uuid),
     Column("tool_name", Text, nullable=False),
+    Column("credits_spent", Integer),
     Column("latency_ms", Integer),
     Column("status", Text),
     Column("error_message", Text),
+    Column("adopted", Boolean, nullable=False),  # That server wrote the row, so it is not ours to prune.
 )

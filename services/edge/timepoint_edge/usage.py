@@ -7,22 +7,25 @@ from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+import orjson
 from sqlalchemy import delete, select
 
 from timepoint_api.errors import Unavailable
+from timepoint_api.tools import AnyTool, Effect
 from timepoint_edge.access.client import Client
 from timepoint_edge.tables import usage_logs
 from timepoint_runtime.database import Database
 from timepoint_runtime.tasks import InFlight, every
 
 _ROWS_AT_ONCE = 2000
+_MOST_UNWRITTEN = 50_000  # A long outage costs the oldest rows.
 
 
 class UsageLog:
     def __init__(self, database: Database, retention_days: int) -> None:
         self._database = database
         self._retention = timedelta(days=retention_days)
-        self._unwritten: deque[dict[str, Any]] = deque(maxlen=50_000)  # A long outage costs the oldest rows.
+        self._unwritten: deque[dict[str, Any]] = deque(maxlen=_MOST_UNWRITTEN)
 
     @asynccontextmanager
     async def kept(self) -> AsyncIterator[None]:
@@ -33,29 +36,40 @@ class UsageLog:
         with suppress(Unavailable):
             await self._write()
 
-    def record(self, client: Client, tool: str, seconds: float, error: str | None) -> None:
+    def record(self, client: Client, tool: AnyTool, seconds: float, result: bytes, error: str | None) -> None:
         self._unwritten.append(
             {
                 "timestamp": datetime.now(UTC),
                 "user_id": client.caller.user_id,
                 "api_key_id": client.key and client.key.key_id,
-                "tool_name": tool,
+                "tool_name": tool.name,
+                "credits_spent": 0 if error or tool.effect is Effect.READS else _credits_spent(result),
                 "latency_ms": round(seconds * 1000),
                 "status": "error" if error else "success",
                 "error_message": error,
+                "adopted": False,
             }
         )
 
     async def _write(self) -> None:
         for _ in range(0, len(self._unwritten), _ROWS_AT_ONCE):
-            async with self._database.write() as connection:
-                rows = [self._unwritten.popleft() for _ in range(min(len(self._unwritten), _ROWS_AT_ONCE))]
-                await connection.execute(usage_logs.insert(), rows)
+            rows = [self._unwritten.popleft() for _ in range(min(len(self._unwritten), _ROWS_AT_ONCE))]
+            try:
+                async with self._database.write() as connection:
+                    await connection.execute(usage_logs.insert(), rows)
+            except Unavailable:
+                self._unwritten = deque([*rows, *self._unwritten], _MOST_UNWRITTEN)
+                raise
 
     async def _prune(self) -> None:
-        old = select(usage_logs.c.id).where(usage_logs.c.timestamp < datetime.now(UTC) - self._retention)
+        cutoff = datetime.now(UTC) - self._retention
+        old = select(usage_logs.c.id).where(usage_logs.c.timestamp < cutoff, ~usage_logs.c.adopted)
         deleted = _ROWS_AT_ONCE
         while deleted == _ROWS_AT_ONCE:
             async with self._database.write(lock="pruning usage") as connection:
                 result = await connection.execute(delete(usage_logs).where(usage_logs.c.id.in_(old.limit(deleted))))
             deleted = result.rowcount
+
+
+def _credits_spent(result: bytes) -> int:
+    return int(orjson.loads(result).get("credits_spent", 0))

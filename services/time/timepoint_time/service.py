@@ -18,6 +18,7 @@ from timepoint_api.time.resolving import RESOLVE_PLACES, PlaceNames, ResolvedPla
 from timepoint_api.tools import AnyTool, Route, Service
 from timepoint_runtime import zones
 from timepoint_runtime.runtime import Runtime, Worker
+from timepoint_runtime.tool_mode import ToolModeSettings
 from timepoint_time.engine import describe, dispatch, unclear
 from timepoint_time.engine.describe import Json
 from timepoint_time.engine.inquiry import Inquiry
@@ -43,10 +44,11 @@ BUILT_IN, FINDTIME = "built-in", "findtime"
 class TimeTools:
     runtime: Runtime
     settings: TimeSettings
+    tool_mode: ToolModeSettings
     api: "TimeApi | None" = None
 
     def routes(self) -> list[Route]:
-        offered = tools.ANSWER_ONLY_TOOLS if self.settings.answer_only else tools.TOOLS
+        offered = tools.ANSWER_ONLY_TOOLS if self.tool_mode.answer_only else tools.TOOLS
         own = [
             tools.GET_FINDTIME_HELP.served_by(self.help),
             tools.GET_API_DIAGNOSTICS.served_by(self.diagnostics),
@@ -80,7 +82,7 @@ class TimeTools:
             # Nothing asks a package registry, so these stay unknown.
             **dict.fromkeys(("mcpLatestVersion", "mcpUpToDate", "mcpInstallMode")),
             "clientType": self.settings.client_type,
-            "toolMode": "answer-only" if self.settings.answer_only else "full",
+            "toolMode": self.tool_mode.mode,
             "tzdataVersion": zones.RULES_VERSION,
             "serverTimezone": self._host_zone(),
             "cityCount": index.city_count(),
@@ -143,13 +145,14 @@ def _from(engine: str, result: Json) -> TimeResult:
 @asynccontextmanager
 async def start(runtime: Runtime) -> AsyncIterator[Sequence[Route]]:
     settings = TimeSettings.read(runtime.environment)
+    tool_mode = ToolModeSettings.read(runtime.environment)
     if settings.api_key is None:
-        yield TimeTools(runtime, settings).routes()
+        yield TimeTools(runtime, settings, tool_mode).routes()
         return
     from timepoint_time.findtime.api import TimeApi  # The built-in engine needs no HTTP library.
 
     async with TimeApi.connect(settings, runtime.environment) as api:
-        yield TimeTools(runtime, settings, api).routes()
+        yield TimeTools(runtime, settings, tool_mode, api).routes()
 
 
 WORKER = Worker(Service.TIME, start)

@@ -73,9 +73,6 @@ class TimeSettings(Settings):
     client_type: str = _variable(
         "stdio", "FINDTIME_MCP_CLIENT_TYPE", "TIME_API_CLIENT_TYPE", description="Shown in get_api_diagnostics."
     )
-    tool_mode: str = _variable(
-        "full", "FINDTIME_MCP_TOOL_MODE", "FINDTIME_MCP_TOOLS", description="answer-only offers three time tools."
-    )
     usage_telemetry: str = _variable(
         "false",
         *("FINDTIME_MCP_USAGE_TELEMETRY_ENABLED", "FINDTIME_MCP_INSTRUMENTATION_ENABLED"),
@@ -86,10 +83,6 @@ class TimeSettings(Settings):
     def api_origin(self) -> str:
         url = urlsplit(self.api_url)
         return f"{url.scheme}://{url.netloc.rpartition('@')[2]}"
-
-    @property
-    def answer_only(self) -> bool:
-        return self.tool_mode.lower() in ("answer-only", "answer_only", "answer")
 
     @property
     def binding(self) -> dict[str, str]:

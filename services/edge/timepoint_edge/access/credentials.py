@@ -57,6 +57,8 @@ class Credentials:
                 return await self._person(self._sign_in, secret, address, endpoint)
         if secret is None:
             return Client(ANONYMOUS, address)
+        if not secret:
+            raise BadCredential("The API key is empty.", "Fill it in, or leave the header out to call anonymously.")
         key_hash = hash_of(secret)
         key = self._keys.remembered(key_hash) or await self._unfamiliar_key(key_hash, address)
         return Client(key.caller, address, key)

@@ -28,6 +28,7 @@ def upgrade() -> None:
         op.add_column("mcp_api_keys", sa.Column("write_rate_limit", sa.Integer, server_default="10"))
     op.create_index("mcp_api_keys_by_revocation", "mcp_api_keys", ["revoked_at"])
 
+    is_adopted = sa.inspect(op.get_bind()).has_table("mcp_usage_logs")
     op.create_table(
         "mcp_usage_logs",
         sa.Column("id", sa.BigInteger if is_postgres else sa.Integer, primary_key=True),
@@ -35,9 +36,13 @@ def upgrade() -> None:
         sa.Column("user_id", sa.Text),
         sa.Column("api_key_id", sa.Uuid),
         sa.Column("tool_name", sa.Text, nullable=False),
+        sa.Column("credits_spent", sa.Integer, server_default="0"),
         sa.Column("latency_ms", sa.Integer),
         sa.Column("status", sa.Text),
         sa.Column("error_message", sa.Text),
         if_not_exists=True,
     )
+    # The default marks the rows that are there, and those that the old server adds while it still runs.
+    adopted = sa.Column("adopted", sa.Boolean, nullable=False, server_default=sa.true() if is_adopted else sa.false())
+    op.add_column("mcp_usage_logs", adopted)
     op.create_index("mcp_usage_logs_by_time", "mcp_usage_logs", ["timestamp"])

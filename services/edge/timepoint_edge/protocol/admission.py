@@ -1,10 +1,14 @@
 """What a message asks of its sender: the scope of the tool behind it, and a token."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any
 
+from pydantic import ValidationError
+
 from timepoint_api.errors import Refusal
+from timepoint_api.scheduling.common import Write
 from timepoint_api.tools import AnyTool, Effect
 from timepoint_edge.access.client import Client
 from timepoint_edge.calls import Visit
@@ -27,7 +31,7 @@ def tool_behind(offer: Offer, method: object, params: Mapping[str, Any]) -> AnyT
     return offer.tools.get(name) if isinstance(name, str) else None
 
 
-async def admit(limiter: Limiter, client: Client, tool: AnyTool | None) -> None:
+async def admit(limiter: Limiter, client: Client, tool: AnyTool | None, arguments: object) -> None:
     if tool is None:
         return await limiter.overhead(client)
     try:
@@ -35,4 +39,12 @@ async def admit(limiter: Limiter, client: Client, tool: AnyTool | None) -> None:
     except Refusal:
         await limiter.overhead(client)
         raise
-    return await limiter.call(client, writes=tool.effect is not Effect.READS)
+    return await limiter.call(client, writes=_changes_something(tool, arguments))
+
+
+def _changes_something(tool: AnyTool, arguments: object) -> bool:
+    """A booking write that is not confirmed is only read back. The worker's own model says which it is."""
+    if issubclass(tool.takes, Write):
+        with suppress(ValidationError):
+            return tool.takes.model_validate(arguments or {}).confirm
+    return tool.effect is not Effect.READS

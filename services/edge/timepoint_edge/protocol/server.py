@@ -7,20 +7,23 @@ from mcp.server.caching import CacheHint
 
 from timepoint_api import __version__
 from timepoint_edge.calls import Calls
+from timepoint_edge.offers import Subjects
 from timepoint_edge.protocol import explorer_app, moments, prompts, tools
 
 SERVER_INFO = {"name": "Timepoint", "version": __version__}
 
-_HISTORY = (
-    "A graph of moments in history, linked by cause and effect. Start with search_moments, or get_timeline for a "
-    "period, and pass the paths that they return to the other tools. BCE years are negative, with no year 0. "
-)
-_CLOCKS = "Time zones, meetings and booking. Give answer_time_question the user's own words when no other tool fits. "
+_INSTRUCTIONS = {
+    Subjects.HISTORY: "History is a graph of moments, linked by cause and effect. Start with search_moments, or "
+    "get_timeline for a period, and pass on the paths that they return. BCE years are negative, with no year 0.",
+    Subjects.CLOCKS: "For time zones and meetings, give answer_time_question the user's own words when no other "
+    "tool fits.",
+}
 _ERRORS = "An error is JSON: follow its suggestion, and call again unchanged only if it is retryable."
 
 
-def build_server(calls: Calls, *, with_history: bool) -> Server[Any]:
+def build_server(calls: Calls, subjects: Subjects) -> Server[Any]:
     """Resources and prompts are about history, so a server without it does not claim them."""
+    with_history = Subjects.HISTORY in subjects
     history = moments.Moments(calls)
     history_handlers: dict[str, Any] = {
         "on_list_resources": moments.list_resources,
@@ -33,7 +36,7 @@ def build_server(calls: Calls, *, with_history: bool) -> Server[Any]:
     server: Server[Any] = Server(
         SERVER_INFO["name"],
         version=SERVER_INFO["version"],
-        instructions=(_HISTORY if with_history else _CLOCKS) + _ERRORS,
+        instructions=" ".join([*(_INSTRUCTIONS[subject] for subject in subjects), _ERRORS]),
         cache_hints={"tools/list": CacheHint(ttl_ms=60_000, scope="private")},
         get_tool_input_schema=lambda _: None,  # No tool takes an argument from a header.
         on_list_tools=tools.list_tools,

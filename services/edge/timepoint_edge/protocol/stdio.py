@@ -15,20 +15,22 @@ from timepoint_edge.protocol.errors import rpc_error
 from timepoint_edge.protocol.server import build_server
 from timepoint_edge.protocol.tools import Context
 
+Admit = Callable[[AnyTool | None, object], Awaitable[Client]]  # Takes a message's tool and arguments.
 
-async def serve(calls: Calls, offer: Offer, client_for: Callable[[AnyTool | None], Awaitable[Client]]) -> None:
+
+async def serve(calls: Calls, offer: Offer, client_for: Admit) -> None:
     """Returns when the host closes standard input. `client_for` admits each message, or refuses it."""
 
     async def admit(ctx: Context, call_next: CallNext) -> HandlerResult:
         params = ctx.params or {}
         try:
-            client = await client_for(tool_behind(offer, ctx.method, params))
+            client = await client_for(tool_behind(offer, ctx.method, params), params.get("arguments"))
         except Refusal as refusal:
             raise rpc_error(refusal) from None
         current_visit.set(Visit(client, offer, trace_in(params.get("_meta"), {})))
         return await call_next(ctx)
 
-    server = build_server(calls, with_history=offer.has_history)
+    server = build_server(calls, offer.subjects)
     server.middleware.append(admit)
     async with stdio_server() as (reader, writer):
         await server.run(reader, writer, server.create_initialization_options())

@@ -34,7 +34,7 @@ class WebApp:
         self._gate = gate
         self._challenges = edge.challenges
         self._routes = build_routes(edge)
-        self._sites = Sites(edge.settings, edge.runtime.settings.public_url)
+        self._sites = Sites(edge.settings, edge.runtime)
         self._serve_a_browser = self._sites.with_cors(self._serve)
         self._room = 4 * edge.settings.edge_concurrency
 
@@ -59,10 +59,10 @@ class WebApp:
         try:
             if self._room < 0:
                 raise Overloaded("The gateway")
-            if exchange.scope["path"] != "/health":  # Load balancers probe by address.
-                self._sites.check_host(exchange.headers.get("host", ""))
             if endpoint:
-                self._sites.check_origin(exchange.headers.get("origin"))
+                self._sites.check_mcp(exchange.headers)
+            else:
+                self._sites.check_route(exchange.scope["path"], exchange.headers)
             await exchange.read_body()
         except Refusal as refusal:
             if endpoint:

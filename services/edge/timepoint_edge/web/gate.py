@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from itertools import product
 from typing import Any
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -17,7 +16,7 @@ from timepoint_api.tools import AnyTool
 from timepoint_edge import metrics
 from timepoint_edge.calls import Visit, trace_in
 from timepoint_edge.edge import Edge
-from timepoint_edge.offers import Endpoint
+from timepoint_edge.offers import Endpoint, Subjects
 from timepoint_edge.protocol.admission import admit, current_visit, tool_behind
 from timepoint_edge.protocol.errors import rpc_error
 from timepoint_edge.protocol.server import build_server
@@ -36,7 +35,7 @@ class OnlyPost(Refusal):
 @dataclass(frozen=True)
 class Gate:
     edge: Edge
-    managers: Mapping[tuple[bool, bool], StreamableHTTPSessionManager]  # By: offers history, streams its reply.
+    managers: Mapping[tuple[Subjects, bool], StreamableHTTPSessionManager]  # By subjects, and whether it streams.
 
     @classmethod
     @asynccontextmanager
@@ -44,10 +43,11 @@ class Gate:
         # Or SIGTERM would cut a streamed call off before its result.
         AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
         managers = {
-            (history, streams): StreamableHTTPSessionManager(
-                build_server(edge.calls, with_history=history), stateless=True, json_response=not streams
+            (subjects, streams): StreamableHTTPSessionManager(
+                build_server(edge.calls, subjects), stateless=True, json_response=not streams
             )
-            for history, streams in product((False, True), repeat=2)
+            for subjects in (Subjects.HISTORY, Subjects.CLOCKS, Subjects.HISTORY | Subjects.CLOCKS)
+            for streams in (False, True)
         }
         async with _running(managers.values()):
             yield cls(edge, managers)
@@ -67,7 +67,7 @@ class Gate:
                 raise CredentialRequired("This endpoint")
             if not is_post:
                 raise OnlyPost("This endpoint keeps no session and opens no stream.", "POST each message.")
-            await admit(self.edge.limiter, client, tool)
+            await admit(self.edge.limiter, client, tool, params.get("arguments"))
         except Refusal as refusal:
             return await self.refuse(exchange, refusal, endpoint, message.get("id"), caller, tool)
         visit = Visit(client, offer, trace_in(params.get("_meta"), exchange.headers))
@@ -106,7 +106,7 @@ class Gate:
             _ACCEPT_BOTH,
             *(each for each in exchange.scope["headers"] if each[0] != b"accept"),
         ]
-        return await exchange.pass_to(self.managers[visit.offer.has_history, streams].handle_request)
+        return await exchange.pass_to(self.managers[visit.offer.subjects, streams].handle_request)
 
 
 @asynccontextmanager
