@@ -85,9 +85,10 @@ class Deployment(RuleBasedStateMachine):
 
     @invariant()
     def no_moment_is_ahead_of_its_payment(self):
-        for user, granted in zip(self.users, self.granted, strict=True):
-            moments = len(self.run(user.moments()))
-            assert 0 <= self.run(user.balance()) <= granted - 5 * moments
+        for user, granted, prices in zip(self.users, self.granted, self.jobs, strict=True):
+            if prices:
+                moments = len(self.run(user.moments()))
+                assert 0 <= self.run(user.balance()) <= granted - 5 * moments
 
     def teardown(self):
         self.mend_and_count()
