@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from pydantic import AliasChoices
+from pydantic.fields import FieldInfo
 
 from timepoint_cli import workers
 from timepoint_cli.checks import Finding, fail, ok, warn
@@ -29,10 +30,14 @@ def declared() -> list[type[Settings]]:
     return [kind for kind in kinds if kind.__module__.startswith("timepoint_")]
 
 
+def names_of_field(name: str, field: FieldInfo) -> list[str]:
+    alias = field.validation_alias or name.upper()
+    return [*map(str, alias.choices if isinstance(alias, AliasChoices) else [alias])]
+
+
 def names_of(kind: type[Settings]) -> Iterator[str]:
     for name, field in kind.model_fields.items():
-        alias = field.validation_alias or name.upper()
-        yield from map(str, alias.choices if isinstance(alias, AliasChoices) else [alias])
+        yield from names_of_field(name, field)
 
 
 def check(environment: Mapping[str, str]) -> Iterator[Finding]:
