@@ -1,6 +1,5 @@
 import asyncio
 from collections import Counter
-from functools import partial
 
 import pytest
 from prometheus_client import REGISTRY
@@ -12,17 +11,13 @@ from tests.support.gateway import person
 from tests.support.servers import Redis
 from tests.support.waiting import eventually
 from timepoint_api import ledger
-from timepoint_api.catalog import CATALOG
 from timepoint_api.tools import Service
 from timepoint_cli import workers
 from timepoint_edge.access.client import Client
+from timepoint_edge.access.credentials import Credentials
 from timepoint_edge.limits import shared_buckets, tiers
 from timepoint_edge.limits.buckets import LocalBuckets
-from timepoint_edge.limits.limiter import Limiter, RateLimited
 from timepoint_edge.limits.shared_buckets import SharedBuckets
-from timepoint_edge.protocol.admission import admit
-from timepoint_runtime.limits import LimitSettings
-from timepoint_runtime.runtime import Runtime
 
 # So low that no token comes back while a test runs.
 FEW = {"RATE_LIMIT_ANONYMOUS": "2", "RATE_LIMIT_FREE": "3"}
@@ -102,19 +97,18 @@ async def test_writes_stop_at_the_tiers_limit_or_the_keys_own_while_reads_go_on(
             assert await status_of(edge, key) == 200
 
 
-@pytest.mark.parametrize("yes", [True, "true", 1])
-async def test_a_read_back_is_no_write_and_its_confirmation_is_however_it_is_spelt(embedded, yes):
-    async with Runtime.open(embedded | {"RATE_LIMIT_WRITE_FREE": "1"}) as runtime:
-        limiter = Limiter(LocalBuckets(), tiers.Tiers(runtime.services), LimitSettings.read(runtime.environment))
-        revoke = partial(admit, limiter, Client(person("ada")), CATALOG["revoke_invite_link"])
-        invite = {"inviteId": "abcdefgh"}
+async def test_a_read_back_is_no_write_and_a_confirmation_is_one_however_it_is_spelt(embedded, monkeypatch):
+    async def signed_in(*_):
+        return Client(person("ada"))
 
-        await revoke(invite)
-        await revoke(invite | {"confirm": yes})
-        for no in (False, "false", None):
-            await revoke(invite | {"confirm": no})
-        with pytest.raises(RateLimited):
-            await revoke(invite | {"confirm": yes})
+    async def revoke(confirm):
+        params = {"name": "revoke_invite_link", "arguments": {"inviteId": "abcdefgh", "confirm": confirm}}
+        return (await edge.rpc("tools/call", params, path="/mcp/time")).status_code
+
+    monkeypatch.setattr(Credentials, "identify", signed_in)
+    async with echoing_edge(embedded | {"RATE_LIMIT_WRITE_FREE": "1"}) as edge:
+        assert [await revoke(confirm) for confirm in (None, True, None, False, "false")] == [200] * 5
+        assert [await revoke(confirm) for confirm in (True, "true", 1)] == [429] * 3
 
 
 async def test_limits_follow_the_tier_and_keep_it_when_the_ledger_goes_away(embedded, monkeypatch):
