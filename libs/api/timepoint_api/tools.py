@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from pydantic import ValidationError
@@ -67,7 +68,7 @@ class Operation(Generic[In, Out]):
     deadline: float = 15.0
     waits: bool = False  # It may also wait TIMEPOINT_WAIT_SECONDS for a job.
 
-    @property
+    @cached_property
     def subject(self) -> str:
         return f"timepoint.internal.{self.service}.{self.name}"
 
@@ -95,7 +96,7 @@ class Tool(Operation[In, Out]):
     needs: Needs = Needs.ANYONE
     open_world: bool = False
 
-    @property
+    @cached_property
     def subject(self) -> str:
         return f"timepoint.v1.{self.service}.{self.name}"
 

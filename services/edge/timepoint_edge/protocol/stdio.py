@@ -1,7 +1,9 @@
 """MCP on standard input and output, for one caller."""
 
+import os
 from collections.abc import Awaitable, Callable
 
+from anyio import AsyncFile
 from mcp.server.context import CallNext, HandlerResult
 from mcp.server.stdio import stdio_server
 
@@ -18,6 +20,19 @@ from timepoint_edge.protocol.tools import Context
 Admit = Callable[[AnyTool | None, object], Awaitable[Client]]  # Takes a message's tool and arguments.
 
 
+class _Replies(AsyncFile[str]):
+    """Line-buffered, so that a reply takes one trip to a thread. A second, to flush, adds a tenth to a call."""
+
+    @classmethod
+    def on_stdout(cls) -> "_Replies":
+        wire = os.dup(1)
+        os.dup2(2, 1)  # Whatever else is printed goes to stderr.
+        return cls(os.fdopen(wire, "w", buffering=1, encoding="utf-8", newline="\n", closefd=False))
+
+    async def flush(self) -> None:
+        pass
+
+
 async def serve(calls: Calls, offer: Offer, client_for: Admit) -> None:
     """Returns when the host closes standard input. `client_for` admits each message, or refuses it."""
 
@@ -32,5 +47,5 @@ async def serve(calls: Calls, offer: Offer, client_for: Admit) -> None:
 
     server = build_server(calls, offer.subjects)
     server.middleware.append(admit)
-    async with stdio_server() as (reader, writer):
+    async with stdio_server(stdout=_Replies.on_stdout()) as (reader, writer):
         await server.run(reader, writer, server.create_initialization_options())

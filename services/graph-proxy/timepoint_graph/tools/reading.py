@@ -29,6 +29,8 @@ _KEPT_FOR_EFFECTS = 4
 _LONGEST_SUMMARY = 4000
 _MOST_LISTED = 30
 _LONGEST_EXTRA = 500
+_OWN_KEYS = frozenset(MomentRecord.model_fields)
+_EVERY_TYPE = frozenset(EdgeType)
 _ORDER = {edge_type: at for at, edge_type in enumerate(EdgeType)}
 _CAUSES = (EdgeType.CAUSED_BY, EdgeType.INFLUENCED_BY)
 
@@ -46,7 +48,7 @@ class Reading:
         if asked.format == "tdf":
             return MomentRecord(**tdf.to_record(moment), **resolved)
         view = self.graph.view(caller.user_id)
-        links, has_more = await _links_in_order(view, moment, frozenset(EdgeType), _LINKS_SHOWN)
+        links, has_more = await _links_in_order(view, moment, _EVERY_TYPE, _LINKS_SHOWN)
         edges = [_edge(moment, link, other) for link, other in await _with_ends(view, moment, _chosen(moment, links))]
         is_cut = has_more or len(links) > _LINKS_SHOWN
 
@@ -59,12 +61,12 @@ class Reading:
                 note="There are more links: call get_connections." if is_cut else None,
             )
 
-        return fitted(record, 1)
+        return fitted(record, 1) if moment.scene else record(1)
 
     async def connections(self, caller: Caller, asked: ConnectionsQuery) -> Connections:
         moment, notice = await resolve(self.graph, asked.path, caller.user_id)
         view, end = self.graph.view(caller.user_id), asked.offset + asked.limit
-        types = edge_types_in(asked.edge_types) or frozenset(EdgeType)
+        types = edge_types_in(asked.edge_types) or _EVERY_TYPE
         links, has_more = await _links_in_order(view, moment, types, end)
         found = await _with_ends(view, moment, links[asked.offset : end])
 
@@ -132,7 +134,7 @@ def _neighbor(moment: Moment, link: Link, other: Moment) -> Neighbor:
 def _details(moment: Moment) -> dict[str, Any]:
     date, place = moment.date, moment.place
     short = ((key, value) for key, value in moment.extra.items() if len(f"{key}{value}") <= _LONGEST_EXTRA)
-    extra = {key: value for key, value in islice(short, _MOST_LISTED) if key not in MomentRecord.model_fields}
+    extra = {key: value for key, value in islice(short, _MOST_LISTED) if key not in _OWN_KEYS}
     lists = {"figures": moment.figures, "aliases": moment.aliases, "tags": moment.tags}
     return {
         **extra,

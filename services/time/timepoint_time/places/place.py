@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
+from functools import cached_property
 from typing import Literal, Self
 
 from timepoint_runtime import zones
@@ -34,7 +35,7 @@ class Place:
         parts = self.name, self.region_name, self.country_name
         return ", ".join(dict.fromkeys(part for part in parts if part))
 
-    @property
+    @cached_property
     def id(self) -> str:
         name = self.zone.rpartition("/")[2] if self.kind in ("zone", "airport") else self.name
         within = self.geoname_id or (self.region and self.region.partition(".")[2])
