@@ -1,4 +1,4 @@
-"""Random mixes of owners, visibility and links, read through every tool by every user, with the cache on."""
+"""Random mixes of owners, visibility and links, read through every tool, with the cache on."""
 
 import json
 import re
@@ -6,16 +6,18 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
-from tests.clockchain.world import front_of, seed
-from tests.graph.sample import graph_of, link, moment
+from tests.clockchain.world import Front, front_of, seed
+from tests.drafts.support import flat
+from tests.graph.sample import fill, graph_of, link, moment
 from tests.standins.clockchain import Clockchain
 from tests.support.gateway import SIGNING_SECRET, key_of
 from timepoint_api import history as history_tools
 from timepoint_api.caller import ANONYMOUS
 from timepoint_api.errors import NotFound
+from timepoint_graph.builtin.store import Store
 from timepoint_graph.tdf import to_record
 
 USERS = {"ada": key_of("ada"), "bob": key_of("bob"), None: ANONYMOUS}
@@ -30,6 +32,9 @@ STANDINGS = st.sampled_from(
         *((how, who) for how in ("hidden", "draft") for who in ("ada", "bob")),
     ]
 )
+
+
+BYSTANDER = flat()
 
 
 def invented(number, standing, owner):
@@ -56,55 +61,89 @@ def reads(moments):
     yield "get_moment", {"path": TITLES[1]}
 
 
-async def answer(history, user, tool, arguments):
-    try:
-        return json.dumps(await history.call(tool, USERS[user], **arguments))
-    except NotFound as refusal:
-        return json.dumps(refusal.to_wire() | {"error": "Only repeats what was asked."})
+async def answers(history, user, moments):
+    async def answer(tool, arguments):
+        try:
+            return await history.call(tool, USERS[user], **arguments)
+        except NotFound as refusal:
+            return refusal.to_wire() | {"error": "Only repeats what was asked."}
+
+    return [(tool, await answer(tool, arguments)) for tool, arguments in reads(moments)]
+
+
+def steady(answers, history):
+    """Without what depends on chance or the clock, and without Clockchain's counts, which say what they include."""
+    varying = {"timestamp", "last_updated"}
+    return [
+        (tool, result["date_range"])
+        if tool == "graph_stats" and isinstance(history, Front)
+        else (tool, {name: value for name, value in result.items() if name not in varying})
+        for tool, result in answers
+        if tool != "random_moment"
+    ]
+
+
+@pytest.fixture(scope="module", params=["built-in", "open", "hosted"])
+async def history(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("mixes")
+    if request.param == "built-in":
+        graph = graph_of({"TIMEPOINT_DATA_DIR": str(folder), "MCP_SIGNING_SECRET": SIGNING_SECRET})
+    else:
+        graph = front_of(Clockchain(hosted=request.param == "hosted"), folder)
+    async with graph as served:
+        yield served
 
 
 @asynccontextmanager
-async def graph_holding(kind, folder, moments, links):
-    if kind == "built-in":
-        environment = {"TIMEPOINT_DATA_DIR": str(folder), "MCP_SIGNING_SECRET": SIGNING_SECRET}
-        async with graph_of(environment, moments, links) as history:
-            yield history
+async def holding(history, moments, drafts, links):
+    def among(some):
+        return [each for each in links if {each.source, each.target} <= {one.id for one in some}]
+
+    stored, drafts = [each for each in moments if each not in drafts], [each for each in moments if each in drafts]
+    if isinstance(history, Front):
+        history.clockchain.reset()
+        seed(history.clockchain, stored, among(stored), auto_link=True)
+        # A write empties the cache of the last mix.
+        await history.call("index_moment_from_tdf", key_of("admin", "admin"), tdf_record=BYSTANDER)
     else:
-        seed(clockchain := Clockchain(hosted=kind == "hosted"), moments, links, auto_link=True)
-        async with front_of(clockchain, folder) as front:
-            yield front
+        await fill(history, stored, among(stored))
+    for draft in drafts:
+        record = to_record(draft, [each for each in among(moments) if draft.id in (each.source, each.target)])
+        await history.call("index_moment_from_tdf", key_of(draft.owner, "admin"), tdf_record=record)
+    try:
+        yield
+    finally:
+        for draft in drafts:
+            await history.call("delete_draft", USERS[draft.owner], path=draft.path)
+        async with Store(history.runtime.database).writing() as writer:
+            await writer.delete([each.id for each in stored])
 
 
-@pytest.mark.parametrize("kind", ["built-in", "open", "hosted"])
-@settings(max_examples=3, deadline=None, database=None)
+@settings(max_examples=6, deadline=None, database=None, phases=[Phase.explicit, Phase.generate])
 @given(
     standings=st.lists(STANDINGS, min_size=len(TITLES), max_size=len(TITLES)),
     pairs=st.sets(st.tuples(NUMBERS, NUMBERS).map(sorted).map(tuple), min_size=3, max_size=8),
-    stranger=st.sampled_from(["bob", None]),
+    viewer=st.sampled_from(["bob", None]),
 )
 @example(
     standings=[("public", None), ("hidden", "ada"), ("public", "ada"), ("draft", "bob"), ("public", None)],
     pairs={(0, 1), (1, 2), (2, 3), (3, 4)},
-    stranger="bob",
+    viewer="bob",
 )
-async def test_no_read_tool_shows_a_private_moment_to_anyone_but_its_owner(
-    kind, tmp_path_factory, standings, pairs, stranger
-):
+async def test_every_read_is_as_if_others_private_moments_did_not_exist(history, standings, pairs, viewer):
     moments = [invented(number, *standing) for number, standing in enumerate(standings)]
     drafts = [each for each, (standing, _) in zip(moments, standings, strict=True) if standing == "draft"]
     links = [link(moments[a], "causes", moments[b], f"From zq{a}zq to zq{b}zq.") for a, b in pairs if a != b]
-    stored = [each for each in moments if each not in drafts]
-    stored_links = [each for each in links if not {each.source, each.target} & {draft.id for draft in drafts}]
+    visible = [each for each in moments if each.public or (viewer and each.owner == viewer)]
     assert {tool for tool, _ in reads(moments)} == {tool.name for tool in history_tools.TOOLS}
 
-    async with graph_holding(kind, tmp_path_factory.mktemp("mix"), stored, stored_links) as history:
-        for draft in drafts:
-            record = to_record(draft, [each for each in links if draft.id in (each.source, each.target)])
-            await history.call("index_moment_from_tdf", key_of(draft.owner, "admin"), tdf_record=record)
+    async with holding(history, moments, drafts, links):
+        for own in (each for each in moments if each.owner == "ada"):  # Whatever an owner's reads leave in the cache.
+            await history.call("explore_graph", USERS["ada"], path=own.path)
+        seen = await answers(history, viewer, moments)
+    async with holding(history, visible, drafts, links):
+        expected = await answers(history, viewer, moments)
 
-        for user in ("ada", stranger):
-            shown = set()
-            for tool, arguments in reads(moments):
-                shown |= set(re.findall(r"zq(\d)zq", await answer(history, user, tool, arguments)))
-
-            assert shown == {str(n) for n, each in enumerate(moments) if each.public or (user and each.owner == user)}
+    assert set(re.findall(r"zq\dzq", json.dumps(seen))) == {each.figures[0] for each in visible}
+    for got, wanted in zip(steady(seen, history), steady(expected, history), strict=True):
+        assert got == wanted
