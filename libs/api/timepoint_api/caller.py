@@ -22,6 +22,10 @@ class Identity(StrEnum):
     SERVICE = "service"
 
 
+# The owner and sign-ins are named under these, which no key may claim.
+OWNER_NAMESPACE = "owner:"
+SIGN_IN_NAMESPACE = "oidc:"
+
 CLOCK_SCOPES = frozenset({Scope.TIME_READ, Scope.MEETINGS_PLAN})
 
 
@@ -56,6 +60,6 @@ class Caller:
 ANONYMOUS = Caller(Identity.ANONYMOUS, scopes=frozenset({Scope.READ}))
 
 # Whoever starts the server on stdio with no key: every user scope, no limit, no charge.
-MACHINE_OWNER = Caller(Identity.OWNER, "owner:local", frozenset(Scope) - {Scope.ADMIN}, email_verified=True)
+MACHINE_OWNER = Caller(Identity.OWNER, f"{OWNER_NAMESPACE}local", frozenset(Scope) - {Scope.ADMIN}, email_verified=True)
 
 OUR_SERVICE = Caller(Identity.SERVICE, scopes=frozenset({Scope.READ}))
