@@ -11,6 +11,7 @@ from tests.support.waiting import eventually
 from timepoint_api.errors import Refusal, TimedOut, Unavailable
 from timepoint_api.tools import Effect, Operation, Service
 from timepoint_runtime.bus import nats as nats_bus
+from timepoint_runtime.congestion import Congestion
 from timepoint_runtime.runtime import Runtime
 
 
@@ -41,13 +42,24 @@ async def test_a_slow_read_that_is_sent_again_still_runs_once(on_nats):
     async def slow(caller, question):
         runs.append(question)
         await eventually(lambda: sent.pending_msgs >= 3)
-        runs.append("finished")
         return await echo(caller, question)
 
     async with serving(on_nats, slow) as services:
         sent = await services.bus.connection.subscribe(ECHO.subject)
         await services.call(ECHO, Question())
-    assert runs[:2] == [Question(), "finished"]
+    assert runs == [Question()]
+
+
+def test_a_burst_is_waited_out_and_lasting_overload_is_refused_until_it_ends():
+    congestion = Congestion()
+
+    def refused(waited, *, during):
+        return {congestion.refuses(waited, now) for now in during}
+
+    assert refused(5.0, during=[0, 1, 2]) == refused(5.0, during=[10, 11, 12, 13, 14]) == {False}
+    assert refused(0.5, during=[15, 16, 17]) == {True}
+    assert refused(0.01, during=[17, 18]) == {False}
+    assert refused(0.5, during=[20, 21]) == {False}
 
 
 async def test_a_write_is_never_sent_twice(on_nats):

@@ -66,6 +66,7 @@ async def seen(postgres):
                 assert await outcome("generate_moment", JOB_TRACE, query=USERS_TEXT) == "ok"
                 assert await outcome("search_moments", limit=USERS_TEXT) == "invalid_arguments"
                 assert await outcome(USERS_TEXT) != "ok"
+                assert (await call(http, processes[0].url, "graph_stats", {}, "tp_mcp_unknown")).status == 401
                 clockchain.outage = 500
                 assert await outcome("search_moments", query=f"{USERS_TEXT} again") == "unavailable"
                 pages = [await (await http.get(f"{process.url}/metrics")).text() for process in processes]

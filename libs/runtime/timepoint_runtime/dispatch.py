@@ -16,6 +16,7 @@ from timepoint_api.errors import CredentialRequired, InternalError, Overloaded, 
 from timepoint_api.tools import AnyOperation, Route, Service, Tool
 from timepoint_runtime import metrics, tracing
 from timepoint_runtime.bus import Endpoint, Message
+from timepoint_runtime.congestion import Congestion
 from timepoint_runtime.settings import CoreSettings
 from timepoint_runtime.tokens import CallerTokens
 
@@ -39,6 +40,7 @@ class Dispatcher:
         self._settings = settings
         self._tokens = tokens
         self._running = 0
+        self._congestion = Congestion()
         metrics.LOAD.labels(service).set_function(lambda: self._running / settings.worker_concurrency)
 
     def endpoint(self, route: Route) -> Endpoint:
@@ -62,7 +64,8 @@ class Dispatcher:
         return Endpoint(name, route.operation.subject, answer)
 
     async def _result_or_refusal(self, route: Route, request: Message) -> bytes:
-        if self._running >= self._settings.worker_concurrency:
+        now = time.perf_counter()
+        if self._running >= self._settings.worker_concurrency or self._congestion.refuses(now - request.arrived, now):
             raise Overloaded(f"The {self._service} service")
         self._running += 1
         try:

@@ -1,6 +1,7 @@
 """The bus carries bytes from a caller to one worker and back: over NATS, or inside one process."""
 
 import asyncio
+import math
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import NamedTuple, Protocol
@@ -9,6 +10,7 @@ from typing import NamedTuple, Protocol
 class Message(NamedTuple):
     body: bytes
     headers: Mapping[str, str]
+    arrived: float = math.inf  # When the worker took it off the bus, by time.perf_counter.
 
 
 class Endpoint(NamedTuple):

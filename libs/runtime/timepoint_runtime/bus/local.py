@@ -1,6 +1,7 @@
 """The bus of a single process."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
@@ -19,9 +20,10 @@ class LocalBus:
         if subject not in self._endpoints:
             raise Undeliverable(subject)
         endpoint, in_flight = self._endpoints[subject]
+        arrival = Message(message.body, message.headers, time.perf_counter())
         async with asyncio.timeout(timeout):
             # As over NATS, a caller that gives up does not stop the worker.
-            return await asyncio.shield(in_flight.start(endpoint.answer(message)))
+            return await asyncio.shield(in_flight.start(endpoint.answer(arrival)))
 
     @asynccontextmanager
     async def serve(self, service: str, endpoints: Sequence[Endpoint]) -> AsyncIterator[None]:

@@ -4,15 +4,19 @@ import asyncio
 import itertools
 import logging
 import ssl
+import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from urllib.parse import unquote, urlsplit
 
+from cachetools import FIFOCache
 from nats import errors
 from nats.aio.client import Client
 from nats.aio.msg import Msg
 
+from timepoint_api import wire
+from timepoint_api.errors import Overloaded
 from timepoint_runtime.bus import Endpoint, Message, Undeliverable
 from timepoint_runtime.bus.discovery import Discovery
 from timepoint_runtime.settings import BadSetting, CoreSettings
@@ -22,6 +26,8 @@ log = logging.getLogger(__name__)
 
 # NATS says nothing when a worker dies with a request in hand, so silence is the only sign.
 REPEAT_EVERY_SECONDS = 2.0
+REPEAT = "Timepoint-Repeat"
+REMEMBERED_REQUESTS = 20_000
 PING_EVERY_SECONDS = 5
 
 
@@ -80,12 +86,12 @@ class NatsBus:
         loop = asyncio.get_running_loop()
         reply_to = f"{self._inbox}.{next(self._serial)}"
         reply = self._waiting[reply_to] = loop.create_future()
-        send = partial(self.connection.publish, subject, message.body, reply_to, dict(message.headers))
+        send = partial(self.connection.publish, subject, message.body, reply_to)
         try:
             async with asyncio.timeout(timeout):
-                await send()
+                await send(dict(message.headers))
                 while repeatable and not (await asyncio.wait([reply], timeout=REPEAT_EVERY_SECONDS))[0]:
-                    await send()
+                    await send({**message.headers, REPEAT: "1"})
                 answer = await reply
         except errors.MaxPayloadError:
             log.error("The NATS server's max_payload is too small: set it to 1 MB or more")
@@ -101,23 +107,24 @@ class NatsBus:
     async def serve(self, service: str, endpoints: Sequence[Endpoint]) -> AsyncIterator[None]:
         discovery = Discovery(service, endpoints)
         in_flight = InFlight()
-        in_hand: set[tuple[str, str, bytes]] = set()
+        taken: FIFOCache[str, bool] = FIFOCache(REMEMBERED_REQUESTS)
 
-        async def answer(endpoint: Endpoint, request: Msg) -> None:
-            try:
-                reply = await discovery.counted(endpoint, Message(request.data, request.headers or {}))
-                if request.reply:
-                    await self.connection.publish(request.reply, reply.body, headers=dict(reply.headers) or None)
-            except errors.Error as error:
-                log.warning("A reply from %s was lost: %s", endpoint.name, error)
-            finally:
-                in_hand.discard(_identity(request))
+        async def answer(endpoint: Endpoint, request: Message, reply_to: str) -> None:
+            reply = await discovery.counted(endpoint, request)
+            if REPEAT in request.headers and reply.headers.get(wire.ERROR) == Overloaded.code:
+                taken.pop(reply_to, None)  # Another worker may be about to answer it.
+            elif reply_to:
+                try:
+                    await self.connection.publish(reply_to, reply.body, headers=dict(reply.headers) or None)
+                except errors.Error as error:
+                    log.warning("A reply from %s was lost: %s", endpoint.name, error)
 
         async def accept(endpoint: Endpoint, request: Msg) -> None:
-            # A slow read is sent again in case its worker died. The worker that has it need not start twice.
-            if _may_answer(request) and not (request.reply and _identity(request) in in_hand):
-                in_hand.add(_identity(request))
-                in_flight.start(answer(endpoint, request))
+            headers = request.headers or {}
+            # A slow read is sent again in case its worker died. The worker that took it need not do it twice.
+            if _may_answer(request) and not (REPEAT in headers and request.reply in taken):
+                taken[request.reply] = True
+                in_flight.start(answer(endpoint, Message(request.data, headers, time.perf_counter()), request.reply))
 
         async def describe(request: Msg) -> None:
             if request.reply and _may_answer(request):
@@ -154,10 +161,6 @@ class NatsBus:
         if not self._inbox and (fault := _setting_at_fault(error)):
             raise BadSetting(fault)
         log.warning("NATS: %s", str(error) or type(error).__name__)
-
-
-def _identity(request: Msg) -> tuple[str, str, bytes]:
-    return request.reply, request.subject, request.data
 
 
 def _may_answer(request: Msg) -> bool:
