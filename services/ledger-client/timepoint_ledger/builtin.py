@@ -9,6 +9,7 @@ from functools import partial
 from sqlalchemy import and_, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from timepoint_api.caller import SIGN_IN_NAMESPACE
 from timepoint_api.ledger import (
     CreditKeyReused,
     Grant,
@@ -167,7 +168,7 @@ class BuiltInLedger:
             yield book
 
     async def _welcome(self, book: Book) -> None:
-        entitled = self.settings.signup_credits_for_sign_ins or not book.user_id.startswith("oidc:")
+        entitled = self.settings.signup_credits_for_sign_ins or not book.user_id.startswith(SIGN_IN_NAMESPACE)
         if entitled and not await book.find(Kind.SIGNUP, ""):
             await book.append(Kind.SIGNUP, "", self.settings.signup_credits, "Sign-up credits")
 

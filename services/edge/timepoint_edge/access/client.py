@@ -5,13 +5,10 @@ from datetime import UTC, datetime
 from functools import cached_property
 from uuid import UUID
 
-from timepoint_api.caller import Caller, Identity, Scope
+from timepoint_api.caller import OWNER_NAMESPACE, SIGN_IN_NAMESPACE, Caller, Identity, Scope
 from timepoint_api.model import Model
 from timepoint_api.tools import Service
 
-# The machine's owner and people who sign in are named under these prefixes, which no key may claim.
-OWNER_NAMESPACE = "owner:"
-SIGN_IN_NAMESPACE = "oidc:"
 RESERVED_NAMESPACES = (OWNER_NAMESPACE, SIGN_IN_NAMESPACE)
 
 

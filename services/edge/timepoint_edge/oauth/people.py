@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 
 from sqlalchemy import select, update
 
-from timepoint_api.caller import Caller, Identity, Scope
+from timepoint_api.caller import OWNER_NAMESPACE, SIGN_IN_NAMESPACE, Caller, Identity, Scope
 from timepoint_api.errors import InvalidArguments, NotFound
 from timepoint_api.model import Model
-from timepoint_edge.access.client import OWNER_NAMESPACE, SIGN_IN_NAMESPACE, Client
+from timepoint_edge.access.client import Client
 from timepoint_edge.oauth.tables import sign_ins
 from timepoint_runtime.database import Database
 
