@@ -17,18 +17,14 @@ _BINDING_HEADERS = {
 
 
 def _variable(default: Any, *names: str, description: str, **rules: Any) -> Any:
-    """A setting with several names, of which the first that is set wins. The documented one is marked with *."""
-    documented = next((name for name in names if name.startswith("*")), names[0]).removeprefix("*")
-    choices = [name.removeprefix("*") for name in names]
-    others = ", ".join(name for name in choices if name != documented)
-    described = f"{description} Also read from {others}."
-    return Field(default, alias=documented, validation_alias=AliasChoices(*choices), description=described, **rules)
+    """A setting with several names, of which the first that is set wins."""
+    return Field(default, validation_alias=AliasChoices(*names), description=description, **rules)
 
 
 class TimeSettings(Settings):
     api_key: str | None = _variable(
         None,
-        *("FINDTIME_API_KEY", "TIME_API_KEY", "FINDTIME_MCP_API_KEY", "*FINDTIME_TIME_API_KEY"),
+        *("FINDTIME_API_KEY", "TIME_API_KEY", "FINDTIME_MCP_API_KEY", "FINDTIME_TIME_API_KEY"),
         description="Sends the time tools to findtime's Time API. Unset: the built-in engine.",
         repr=False,
         pattern=_HEADER_VALUE,
