@@ -24,6 +24,7 @@ async def test_a_figure_of_the_starter_graph_answers_for_one_credit_knowing_noth
     assert (told["moment"]["date"], told["message"]) == ("15 March 44 BC", "Will you go to the Senate?")
     is_told = {edge["edge_type"]: edge["name"] in json.dumps(told, ensure_ascii=False) for edge in moment["edges"]}
     assert (is_told["caused_by"], is_told["causes"]) == (True, False)
+    assert moment["one_liner"] not in json.dumps(told, ensure_ascii=False)
 
 
 async def test_a_conversation_goes_on_in_another_process_and_only_for_its_user(model_world):

@@ -48,7 +48,6 @@ class Chats:
                 name=moment.name,
                 date=moment.date,
                 place=place_of(moment),
-                summary=tidy(moment.one_liner, 500),
                 setting=tidy(scene.setting, 500),
                 others_present=[other.name for other in cast if other is not character][:12],
                 earlier_events=[f"{edge.name} ({edge.date})" for edge in moment.edges if edge.edge_type in _EARLIER][

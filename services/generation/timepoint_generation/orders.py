@@ -31,12 +31,11 @@ class Rendering(Model):
 
 
 class Situation(Model):
-    """All that a character is told about their moment."""
+    """All that a character is told about their moment. Its summary is left out, as that is written with hindsight."""
 
     name: str
     date: str
     place: str
-    summary: str
     setting: str
     others_present: list[str]
     earlier_events: list[str]

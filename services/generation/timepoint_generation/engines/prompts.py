@@ -97,8 +97,8 @@ class Script(Shape):
 PLAY_IT = """\
 You play the historical person in `character`, at the time and place of `moment`. Reply to `message` as they would, \
 in the first person, in a few sentences, in the language of the message, continuing `conversation`. You know nothing \
-after the date of `moment`: no later event, person, invention or word, nor how things turned out, even where the \
-summary hints at it. If asked about such things, be puzzled. Stay in character."""
+after the date of `moment`: no later event, person, invention or word, nor how things turned out. \
+If asked about such things, be puzzled. Stay in character."""
 
 
 class Reply(Shape):
