@@ -5,10 +5,10 @@ import tempfile
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import jwt
-from cachetools import LRUCache, TTLCache
 
 from timepoint_api.caller import Caller, Identity, Scope
 from timepoint_api.errors import BadCredential
@@ -23,8 +23,8 @@ class CallerTokens:
 
     def __init__(self, signing_secrets: Sequence[str]) -> None:
         self._secrets = signing_secrets
-        self._signed: TTLCache[Caller, str] = TTLCache(_REMEMBERED, ttl=LIFETIME_SECONDS / 2)
-        self._verified: LRUCache[str, tuple[Caller, float]] = LRUCache(_REMEMBERED)
+        self._signed = lru_cache(_REMEMBERED)(lambda caller, _period: self.issue(caller))
+        self._decoded = lru_cache(_REMEMBERED)(self._decode)
 
     def issue(self, caller: Caller, lifetime: float = LIFETIME_SECONDS) -> str:
         claims = {
@@ -41,15 +41,11 @@ class CallerTokens:
 
     def token_for(self, caller: Caller) -> str:
         """A token with at least half of its life left."""
-        if (token := self._signed.get(caller)) is None:
-            token = self._signed[caller] = self.issue(caller)
-        return token
+        return self._signed(caller, time.time() // (LIFETIME_SECONDS / 2))
 
     def verify(self, token: str) -> Caller:
-        known = self._verified.get(token)
-        if known is None or known[1] <= time.time():
-            known = self._verified[token] = self._decode(token)
-        return known[0]
+        caller, expires_at = self._decoded(token)
+        return caller if time.time() < expires_at else self._decode(token)[0]
 
     def _decode(self, token: str) -> tuple[Caller, float]:
         for secret in self._secrets:
