@@ -18,8 +18,9 @@ _NOT_IN_A_CLASS = {"TIMEPOINT_ENV_FILE", "TIMEPOINT_BIND", "TIMEPOINT_TEST_SERVE
 
 def declared() -> list[type[Settings]]:
     """Every class of settings that some process reads."""
-    for module in ("timepoint_cli.listening", "timepoint_runtime.limits", "timepoint_runtime.logs"):
-        import_module(module)
+    import_module("timepoint_cli.listening")
+    for module in ("limits", "logs", "tool_mode"):
+        import_module(f"timepoint_runtime.{module}")
     for package in ("timepoint_edge", *workers.PACKAGES.values()):
         folder = Path(import_module(package).__path__[0])
         for path in sorted(folder.rglob("settings.py")):
@@ -35,15 +36,14 @@ def names_of_field(name: str, field: FieldInfo) -> list[str]:
     return [*map(str, alias.choices if isinstance(alias, AliasChoices) else [alias])]
 
 
-def names_of(kind: type[Settings]) -> Iterator[str]:
-    for name, field in kind.model_fields.items():
-        yield from names_of_field(name, field)
+def known_names() -> set[str]:
+    fields = (field for kind in declared() for field in kind.model_fields.items())
+    return _NOT_IN_A_CLASS.union(*(names_of_field(*field) for field in fields))
 
 
 def check(environment: Mapping[str, str]) -> Iterator[Finding]:
-    faults, known = set(), set(_NOT_IN_A_CLASS)
+    faults, known = set(), known_names()
     for kind in declared():
-        known.update(names_of(kind))
         try:
             kind.read(environment)
         except BadSetting as bad:
