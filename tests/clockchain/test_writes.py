@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.clockchain.world import NO_CACHE, at, front_of
+from tests.clockchain.world import NO_CACHE, at, front_of, paths
 from tests.drafts.support import flat, linked, save
 from tests.standins.clockchain import WRITER_TOKEN, Clockchain
 from tests.support.gateway import key_of
@@ -44,9 +44,11 @@ async def test_a_private_moment_that_is_already_in_clockchain_is_published_in_pl
     with pytest.raises(Refusal, match="cannot delete"):
         await either.call("delete_draft", ada, path=path)
 
-    await either.call("publish_moment", ada, path=path)
+    for _ in range(2):
+        await either.call("publish_moment", ada, path=path)
 
     assert (await either.call("get_moment", path=path))["era"] == "Victorian"
+    assert paths((await either.call("list_my_moments", ada, visibility="public"))["items"]) == [path]
 
 
 async def test_a_private_record_replaces_its_owners_moment_in_clockchain_only_when_told_to(front, ada):

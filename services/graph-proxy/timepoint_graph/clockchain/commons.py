@@ -11,9 +11,9 @@ from timepoint_graph.clockchain.backend import address
 from timepoint_graph.clockchain.errors import NoSuchRoute
 from timepoint_graph.clockchain.records import EXTRA_TEXT, OUR_MARK, read_moment
 from timepoint_graph.clockchain.remote import Remote, at_once
-from timepoint_graph.drafts.commons import Status, renamed
+from timepoint_graph.drafts.commons import Status, put, renamed
 from timepoint_graph.drafts.refusals import NotYours, cannot_be_published, no_moment_of_yours, not_told_to_replace
-from timepoint_graph.drafts.shelf import Shelf
+from timepoint_graph.drafts.shelf import Shelf, held_at
 from timepoint_graph.moments import Link, Moment
 from timepoint_graph.paths import slug
 from timepoint_graph.tdf.writing import flat_fields
@@ -35,16 +35,15 @@ class ClockchainCommons:
         """Each step can be repeated, so a call that fails halfway is finished by the next."""
         async with self._turn:
             draft = next(iter(await self.shelf.drafts_at([path], owner)), None)
-            if draft:
-                await self._send_draft(draft)
-            else:
-                await self._unhide(path, owner)
-            sent = await self._send_waiting_links(draft.id if draft else path, draft.path if draft else path, owner)
-            if draft or sent:
-                async with self.shelf.store.writing() as writer:
-                    # Our copy stays, with the scene that Clockchain has no field for.
-                    await writer.save([replace(draft, public=True)] if draft else [])
-                    await self.shelf.release_links(writer, owner, sent)
+            moment = await (self._send_draft(draft) if draft else self._unhide(path, owner))
+            sent = await self._send_waiting_links(moment, owner)
+            async with self.shelf.store.writing() as writer:
+                # Our copy is what list_my_moments reads, and keeps the scene that Clockchain has no field for.
+                if draft:
+                    await writer.save([moment])
+                elif not await held_at(writer, path):
+                    await put(writer, moment, overwrite=False)
+                await self.shelf.release_links(writer, owner, sent)
 
     async def index(self, moment: Moment, links: Sequence[Link], *, overwrite: bool) -> Status:
         async with self._turn:
@@ -55,20 +54,21 @@ class ClockchainCommons:
             elif existing and not overwrite:
                 raise not_told_to_replace()
             else:
-                await self._put(moment.path, fields)
+                await self._store(moment.path, fields)
             await self._link(links)
         return status
 
-    async def _send_draft(self, draft: Moment) -> None:
-        existing = await self.remote.current(draft.path)
+    async def _send_draft(self, draft: Moment) -> Moment:
+        published, existing = replace(draft, public=True), await self.remote.current(draft.path)
         if existing is None:
             # Clockchain links moments at the same place only if they spell it alike, and its own way is the path's.
             place = {part: slug(getattr(draft.place, part) or "") for part in ("country", "region", "city")}
-            await self._put(draft.path, _fields(replace(draft, public=True)) | place | {"source_run_id": OUR_MARK})
+            await self._store(draft.path, _fields(published) | place | {"source_run_id": OUR_MARK})
         elif not (existing.public and existing.owner == draft.owner and existing.name == draft.name[:300]):
             raise cannot_be_published()
+        return published
 
-    async def _unhide(self, path: str, owner: str) -> None:
+    async def _unhide(self, path: str, owner: str) -> Moment:
         existing = await self.remote.current(path)
         if existing is None or not existing.is_visible_to(owner):
             raise no_moment_of_yours()
@@ -76,16 +76,17 @@ class ClockchainCommons:
             raise NotYours
         if not existing.public:
             await self._write(address("moments", path) + "/publish", {"visibility": "public"})
+        return replace(existing, public=True)
 
-    async def _send_waiting_links(self, id: str, path: str, owner: str) -> list[Link]:
+    async def _send_waiting_links(self, moment: Moment, owner: str) -> list[Link]:
         """Those whose other end is public. The rest wait for it."""
-        waiting = [link for link in await self.shelf.waiting_links(owner) if id in (link.source, link.target)]
-        others = await at_once(self.remote.current, [link.other_end(id) for link in waiting])
+        waiting = [link for link in await self.shelf.waiting_links(owner) if moment.id in (link.source, link.target)]
+        others = await at_once(self.remote.current, [link.other_end(moment.id) for link in waiting])
         ready = [link for link, other in zip(waiting, others, strict=True) if other and other.public]
-        await self._link(renamed(ready, id, path))
+        await self._link(renamed(ready, moment.id, moment.path))
         return ready
 
-    async def _put(self, path: str, fields: dict[str, Any]) -> None:
+    async def _store(self, path: str, fields: dict[str, Any]) -> None:
         # Those in `metadata` override these two, so both places say the same.
         access = {name: fields[name] for name in ("visibility", "created_by")}
         await self._write("index", {"path": path, "metadata": fields} | access)
