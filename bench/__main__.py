@@ -19,6 +19,8 @@ PARTS = [
     "connections",
     "workers",
     "stdio",
+    "graph",
+    "importing",
     "memory",
 ]
 

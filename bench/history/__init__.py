@@ -1,0 +1,1 @@
+"""A made-up history of any size, and graphs that hold it."""
