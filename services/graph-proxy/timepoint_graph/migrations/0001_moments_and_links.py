@@ -15,6 +15,10 @@ def upgrade() -> None:
     _counts()
     _full_text()
     op.create_table("graph_starter", Column("item", Key, primary_key=True), Column("digest", Text, nullable=False))
+    if op.get_bind().dialect.name == "postgresql":
+        # Every read is short, so a parallel worker costs more than it saves. It would also shuffle what a LIMIT keeps.
+        for table in ("graph_moments", "graph_links", "graph_search"):
+            op.execute(f"ALTER TABLE {table} SET (parallel_workers = 0)")
 
 
 def _moments() -> None:
