@@ -20,6 +20,7 @@ class Selection:
     place: str | None = None
     limit: int
     offset: int = 0
+    wants_total: bool = True  # Without it, a listing's total may mean nothing.
 
 
 @dataclass(frozen=True)
