@@ -32,7 +32,7 @@ class ListenerSettings(Settings):
         validation_alias=AliasChoices("MCP_PORT", "PORT"),
         ge=0,
         le=65535,
-        description="The edge's port. PORT is read if this is unset.",
+        description="The edge's port.",
     )
     drain_seconds: int = Field(
         0,

@@ -79,7 +79,10 @@ class CoreSettings(Settings):
         1024, alias="TIMEPOINT_WORKER_CONCURRENCY", ge=1, description="Calls that one worker runs at once."
     )
     retention_days: int = Field(
-        90, alias="TIMEPOINT_RETENTION_DAYS", ge=1, description="How long usage rows and finished jobs are kept."
+        90,
+        alias="TIMEPOINT_RETENTION_DAYS",
+        ge=1,
+        description="How long usage rows, and jobs, bookings and invite links that have ended, are kept.",
     )
 
     def writable_data_dir(self) -> Path:

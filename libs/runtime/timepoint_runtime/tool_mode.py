@@ -16,8 +16,7 @@ class ToolModeSettings(Settings):
         "full",
         alias="FINDTIME_MCP_TOOL_MODE",
         validation_alias=AliasChoices("FINDTIME_MCP_TOOL_MODE", "FINDTIME_MCP_TOOLS"),
-        description="answer-only cuts the clock tools down to answer_time_question, help and diagnostics. "
-        "Also read from FINDTIME_MCP_TOOLS.",
+        description="answer-only cuts the clock tools down to answer_time_question, help and diagnostics.",
     )
 
     @property
