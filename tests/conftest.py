@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.browsers import running_chromium, watched_tab
 from tests.support.gateway import SIGNING_SECRET
 from tests.support.servers import Nats, Postgres, Redis
 
@@ -38,3 +39,16 @@ async def split(embedded, nats, postgres):
 def environment(request):
     """Runs a test at both sizes."""
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+async def chromium():
+    async with running_chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+async def tab(chromium):
+    """Someone in Tokyo."""
+    async with watched_tab(chromium, timezone_id="Asia/Tokyo") as tab:
+        yield tab

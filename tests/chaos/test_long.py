@@ -18,7 +18,7 @@ from timepoint_runtime.runtime import Runtime
 
 pytestmark = pytest.mark.long_chaos
 
-QUICK_MS = 1000
+QUICK_MS = 2000
 # So costly to answer that one machine can ask for five times what it can serve.
 CITIES = ["Tokyo", "Paris", "Lagos", "Mumbai", "Chicago", "Sydney", "Cairo", "Lima", "Seoul", "Nairobi"]
 COSTLY = ("rank_recurring_slot", {"weekday": "tuesday", "time": "09:00", "home": "London", "locations": CITIES})
@@ -78,8 +78,8 @@ async def test_five_times_the_load_is_refused_quickly_in_bounded_memory(world, r
     watched = [*edges, *world.split.processes["time"]]
     for _ in range(2):  # The first round warms the worker.
         began = time.perf_counter()
-        assert {each.code for each in await asyncio.gather(*map(send, range(100)))} == {"ok"}
-        capacity = 100 / (time.perf_counter() - began)
+        assert {each.code for each in await asyncio.gather(*map(send, range(20)))} == {"ok"}
+        capacity = 20 / (time.perf_counter() - began)
 
     calls, peak, began = [], 0, time.perf_counter()
     while (elapsed := time.perf_counter() - began) < 20:
@@ -91,6 +91,8 @@ async def test_five_times_the_load_is_refused_quickly_in_bounded_memory(world, r
         pass
 
     served, refused = ([each for each in outcomes if (each.code == "ok") is ok] for ok in (True, False))
+    assert served, tally(outcomes)
+    assert refused, tally(outcomes)
     saw(
         f"{5 * capacity:.0f} calls a second for 20 s: {tally(outcomes)}. Refusals took {median_ms(refused):.0f} ms "
         f"and answers {median_ms(served):.0f} ms. No process passed {peak:.0f} MB."

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import httpx
 
 from timepoint_cli.checks import Finding, fail, ok
-from timepoint_edge.oauth.settings import SignInSettings
 from timepoint_generation.settings import ModelSettings
 from timepoint_runtime.outbound import http_client
 from timepoint_time.settings import TimeSettings
@@ -45,7 +44,6 @@ def _configured(environment: Mapping[str, str]) -> Iterator[Probe]:
         )
 
     flash_key = "FLASH_OUTBOUND_KEY" if setting("FLASH_OUTBOUND_KEY") else "FLASH_SERVICE_KEY"
-    issuer = SignInSettings.read(environment).oidc_issuer
     model, clocks = ModelSettings.read(environment), TimeSettings.read(environment)
     probes = [
         service("Clockchain", "/api/v1/stats", "CLOCKCHAIN_SERVICE_KEY"),
@@ -53,7 +51,6 @@ def _configured(environment: Mapping[str, str]) -> Iterator[Probe]:
         service("Billing", "/internal/billing/status", "BILLING_SERVICE_KEY", **{"X-User-Id": NOBODY}),
         service("Flash", "/health", flash_key),
         Probe("model", model.llm_base_url or "", "/models", _bearer(model.llm_api_key), "LLM_BASE_URL", "LLM_API_KEY"),
-        Probe("sign-in", issuer or "", "/.well-known/openid-configuration", {}, "OIDC_ISSUER", "OIDC_ISSUER"),
     ]
     yield from (probe for probe in probes if probe.base_url)
     if clocks.api_key:

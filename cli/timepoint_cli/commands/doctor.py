@@ -31,7 +31,7 @@ def smoke(
 
 
 async def _examine(environment: Mapping[str, str]) -> AsyncIterator[Finding]:
-    from timepoint_cli.checks import backends, servers, settings
+    from timepoint_cli.checks import backends, servers, settings, sign_in
 
     findings = list(settings.check(environment))
     for finding in findings:
@@ -43,3 +43,4 @@ async def _examine(environment: Mapping[str, str]) -> AsyncIterator[Finding]:
     for group in (servers.bus(environment), backends.check(environment)):
         async for finding in group:
             yield finding
+    yield await sign_in.check(environment)

@@ -13,7 +13,7 @@ spec:
         - name: timepoint
           command: [timepoint, run, scheduling, --port, "8000"]
           resources:
-            requests: { cpu: 50m, memory: 128Mi }
+            requests: { cpu: 50m, memory: 160Mi }
             limits: { memory: 512Mi }
 ---
 apiVersion: autoscaling/v2
