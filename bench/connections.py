@@ -26,8 +26,12 @@ async def measure() -> list[Table]:
     return [
         Table(
             "Many connections: get_moment, cache off",
-            ["Connections", "Backend ms", "Calls, all right", *SPEED_COLUMNS],
+            ["Connections", "Backend ms", "Calls", *SPEED_COLUMNS],
             [[*load, len(meter.latencies), *meter.speed()] for load, meter in meters.items()],
         ),
-        targets("Many connections", at_most(f"CPU per call at {MANY}, over the lower at {FEW}", growth, 1.3)),
+        targets(
+            "Many connections",
+            at_most(f"Errors at {MANY}", meters[MANY, BACKEND_MS].errors, 0),
+            at_most(f"CPU per call at {MANY}, over the lower at {FEW}", growth, 1.3),
+        ),
     ]

@@ -3,17 +3,21 @@
 import asyncio
 import itertools
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from bench.rig.load import ERAS, Call, Request, send
-from bench.rig.meters import megabytes
+from bench.rig.load import ERAS, Call, Request
+from bench.rig.meters import Meter, megabytes
 from bench.rig.ours import SERVICES, Ours, embedded, split
 from bench.rig.outside import Outside
 from bench.stdio import Conversion
 from bench.tables import Table, at_most, targets
 
 CALLERS = 10_000
-MARKS = (0, 50_000, 100_000, 150_000, 200_000)
-CONNECTIONS = 64
+SPLIT_CALLS = 200_000
+EMBEDDED_CALLS = 40_000  # It runs the same code, but on one core.
+VISITS = 2  # Each caller comes in the first half, makes a run of calls, and comes again in the second.
+STAGES = 4
+CONNECTIONS = 16
 
 _SEARCHES = ("battle of hastings", "fall of constantinople", "moon landing", "french revolution", "printing press")
 _ACCOUNT = Call("get_account", {}, lambda account: account["tier"] == "free")
@@ -30,38 +34,53 @@ def _mix(*shares: tuple[int, Sequence[Call]]) -> Iterator[Call]:
     return map(next, itertools.cycle(turns))
 
 
-async def _readings(ours: Ours, calls: Iterator[Call]) -> dict[str, list[float]]:
-    keys = await ours.new_keys(CALLERS)
-    requests = (
-        Request.of(call, keys[number % CALLERS], ERAS[number % len(ERAS)], "/mcp?toolsets=all")
-        for number, call in enumerate(calls)
-    )
-    readings = {name: [megabytes(pid)] for name, pid in ours.processes.items() if name in (*SERVICES, "embedded")}
-    for before, mark in itertools.pairwise(MARKS):
-        await send(ours.port, itertools.islice(requests, mark - before), CONNECTIONS)
-        for name, so_far in readings.items():
-            so_far.append(megabytes(ours.processes[name]))
-    return readings
+@dataclass
+class Run:
+    meter: Meter
+    readings: dict[str, list[float]]  # Megabytes at the start and after each stage, by process.
+
+    @classmethod
+    async def of(cls, ours: Ours, count: int, calls: Iterator[Call]) -> "Run":
+        keys = await ours.new_keys(CALLERS)
+        calls_a_visit = count // (VISITS * CALLERS)
+        requests = (
+            Request.of(call, keys[number // calls_a_visit % CALLERS], ERAS[number % len(ERAS)], "/mcp?toolsets=all")
+            for number, call in enumerate(calls)
+        )
+        run = cls(Meter(ours.processes), {name: [megabytes(pid)] for name, pid in ours.processes.items()})
+        for _ in range(STAGES):
+            await run.meter.load(ours.port, itertools.islice(requests, count // STAGES), CONNECTIONS)
+            for name, pid in ours.processes.items():
+                run.readings[name].append(megabytes(pid))
+        return run
+
+    def rows(self) -> list[list[str | float]]:
+        return [
+            [name, len(self.meter.latencies), *map(round, readings), round(1000 * self.meter.cpu_ms(name))]
+            for name, readings in self.readings.items()
+        ]
 
 
 async def measure() -> list[Table]:
-    async with Outside.serving() as outside, split(outside, {}) as apart, embedded(outside) as together:
-        services, whole = await asyncio.gather(
-            _readings(apart, _mix((150, outside.moments), (48, _CONVERSIONS), (1, [_ACCOUNT]))),
-            _readings(together, _mix((197, _CONVERSIONS), (1, _BUILT_IN), (1, [_ACCOUNT]))),
+    async with Outside.serving() as outside, split(outside, {}) as services, embedded(outside) as one_process:
+        apart, together = await asyncio.gather(
+            Run.of(services, SPLIT_CALLS, _mix((150, outside.moments), (48, _CONVERSIONS), (1, [_ACCOUNT]))),
+            Run.of(one_process, EMBEDDED_CALLS, _mix((197, _CONVERSIONS), (1, _BUILT_IN), (1, [_ACCOUNT]))),
         )
-    readings = services | whole
-    growth = max(100 * (each[-1] / each[len(MARKS) // 2] - 1) for each in readings.values())
+    each_service, whole = [apart.readings[name] for name in SERVICES], together.readings["embedded"]
+    growth = max(100 * (readings[-1] / readings[STAGES // 2] - 1) for readings in (*each_service, whole))
+    stages = [f"MB at {stage / STAGES:.0%}" for stage in range(STAGES + 1)]
     return [
         Table(
-            f"Resident MB, after so many calls from {CALLERS:,} callers",
-            ["Process", *(f"{mark:,}" for mark in MARKS)],
-            [[name, *map(round, each)] for name, each in readings.items()],
+            f"Memory, as {CALLERS:,} callers each come twice",
+            ["Process", "Calls to the gateway", *stages, "CPU µs/call"],
+            [*apart.rows(), *together.rows()],
         ),
         targets(
             "Memory",
-            at_most("The largest service, MB", round(max(map(max, services.values()))), 180),
-            at_most("Embedded, MB", round(max(whole["embedded"])), 300),
-            at_most("The most that a process grew in the second half, %", growth, 5),
+            at_most("The largest service, MB", round(max(map(max, each_service))), 180),
+            at_most("Embedded, MB", round(max(whole)), 300),
+            at_most("The most that one of ours grew in the second half, %", growth, 5),
+            at_most("Errors", apart.meter.errors + together.meter.errors, 0),
         ),
     ]

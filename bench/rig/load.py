@@ -21,10 +21,15 @@ ERAS = (HANDSHAKE, MODERN)
 LONGEST_LOAD_SECONDS = 600
 
 _CONTENT_LENGTH = re.compile(rb"content-length: (\d+)", re.IGNORECASE)
+_RETRYABLE = re.compile(rb'retryable\\?":true')
 
 
 class WrongReply(Exception):
-    """Ends the benchmark: a figure that counts failures as work means nothing."""
+    """Ends the benchmark."""
+
+
+class Refused(WrongReply):
+    """The server was too busy, and said so. Under load that is counted as an error, and never as a call."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,8 @@ class Call:
         except (LookupError, ValueError):
             is_right = False
         if not is_right:
-            raise WrongReply(f"{self.tool} {self.arguments} got {reply[:1000]!r}")
+            fault = Refused if _RETRYABLE.search(reply) else WrongReply
+            raise fault(f"{self.tool} {self.arguments} got {reply[:1000]!r}")
 
 
 class Request(NamedTuple):
@@ -71,9 +77,13 @@ def for_seconds(seconds: float, requests: Iterator[Request]) -> Iterator[Request
         yield next(requests)
 
 
-async def send(port: int, requests: Iterable[Request], connections: int) -> list[float]:
-    """How many seconds each call took."""
-    pending, latencies = iter(requests), []
+class Outcome(NamedTuple):
+    latencies: list[float]
+    refusals: list[Refused]
+
+
+async def send(port: int, requests: Iterable[Request], connections: int) -> Outcome:
+    pending, outcome = iter(requests), Outcome([], [])
 
     async def converse() -> None:
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
@@ -85,10 +95,16 @@ async def send(port: int, requests: Iterable[Request], connections: int) -> list
                 if not (length := _CONTENT_LENGTH.search(head)):
                     raise WrongReply(f"{call.tool} got {head!r}")
                 reply = await reader.readexactly(int(length[1]))
-                latencies.append(time.perf_counter() - began)
-                call.check(reply)
+                seconds = time.perf_counter() - began
+                try:
+                    call.check(reply)
+                    outcome.latencies.append(seconds)
+                except Refused as refusal:
+                    outcome.refusals.append(refusal)
 
     async with asyncio.timeout(LONGEST_LOAD_SECONDS), asyncio.TaskGroup() as group:
         for _ in range(connections):
             group.create_task(converse())
-    return latencies
+    if outcome.refusals:
+        print(f"{len(outcome.refusals)} calls were refused. The first: {outcome.refusals[0]}")
+    return outcome

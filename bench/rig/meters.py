@@ -12,7 +12,7 @@ from bench.rig.load import Request, send
 
 Processes = Mapping[str, int]  # Process ids, by name.
 
-SPEED_COLUMNS = ("Calls/s", "p50 ms", "p99 ms", "CPU ms/call")
+SPEED_COLUMNS = ("Calls/s", "Errors", "p50 ms", "p99 ms", "CPU ms/call")
 
 
 def cpu_seconds(pid: int) -> float:
@@ -37,6 +37,7 @@ def _of_family(pid, read):
 class Meter:
     processes: Processes
     latencies: list[float] = field(default_factory=list)
+    errors: int = 0
     seconds: float = 0
     cpu: Counter[str] = field(default_factory=Counter)
 
@@ -50,7 +51,9 @@ class Meter:
 
     async def load(self, port: int, requests: Iterable[Request], connections: int) -> None:
         with self.running():
-            self.latencies += await send(port, requests, connections)
+            latencies, refusals = await send(port, requests, connections)
+        self.latencies += latencies
+        self.errors += len(refusals)
 
     @property
     def calls_a_second(self) -> float:
@@ -65,7 +68,7 @@ class Meter:
 
     def speed(self) -> list[float]:
         """Goes under SPEED_COLUMNS."""
-        return [round(self.calls_a_second), self.latency_ms(50), self.latency_ms(99), self.cpu_ms()]
+        return [round(self.calls_a_second), self.errors, self.latency_ms(50), self.latency_ms(99), self.cpu_ms()]
 
     def megabytes(self) -> int:
         return round(sum(map(megabytes, self.processes.values())))

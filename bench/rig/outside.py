@@ -18,7 +18,10 @@ STATED_LINKS = 4
 _SUMMARY = (
     "The council met in the old market hall to settle the dispute over the harbour tolls, and after a long night of "
     "argument it granted the guilds a charter that fixed the dues, opened the quays to foreign ships, and set up a "
-    "court of merchants whose rulings were later copied by the other towns along the coast."
+    "court of merchants whose rulings were later copied by the other towns along the coast. The crown confirmed it "
+    "the next spring in return for a loan, and within a generation the town had doubled its trade in wool and wine, "
+    "built a stone quay and a customs house, and begun to send members of its own to parliament. The original is "
+    "lost, but three later copies survive in the county archive, and they agree on all but the names of the witnesses."
 )
 
 
