@@ -9,6 +9,8 @@ from timepoint_api.tools import AnyTool, Effect, Needs, Toolset
 from timepoint_edge.offers import ENDPOINTS
 
 _CALLERS = {Needs.ANYONE: "", Needs.ACCOUNT: ", with a key or a sign-in", Needs.PERSON: ", with a sign-in"}
+# Their keys depend on the engine, so their model names next to none.
+_TIME_RESULT = "Its result is described in [Time tools](../time.md#results)."
 
 
 def page() -> str:
@@ -39,14 +41,14 @@ def _entry(tool: AnyTool) -> list[str]:
         for name, member in schema["properties"].items()
         if name != END_USER_ARGUMENT
     ]
-    keys = tool.returns.model_json_schema(mode="serialization").get("properties", {})
+    keys = tool.returns.model_json_schema(mode="serialization")["properties"]
     return [
         f"### {tool.name}",
         tool.purpose,
         f"{'Reads' if tool.effect is Effect.READS else 'Writes'}. Scope `{tool.scope}`{_CALLERS[tool.needs]}. "
         f"Subject `{tool.subject}`. [Schemas](schemas/{tool.name}.json).",
         table(("Argument", "Type", "Default", "Meaning"), arguments) if arguments else "It takes no arguments.",
-        f"Returns {code(keys)}." if keys else "Its result is described in [Time tools](../time.md#results).",
+        _TIME_RESULT if tool.toolset is Toolset.TIME else f"Returns {code(keys)}.",
     ]
 
 

@@ -6,20 +6,38 @@ import re
 import shlex
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
 
 from tests.support.edge import running_edge
+from tests.support.gateway import gateway
 from tests.support.processes import isolated, timepoint
+from timepoint_api.caller import ANONYMOUS
+from timepoint_api.history import finding as declarations
 from timepoint_api.tools import Service
 from timepoint_cli.hosting import welcome
+from timepoint_graph.builtin.graph import BuiltInGraph
+from timepoint_graph.builtin.store import Store
+from timepoint_graph.tools import finding as handlers
 
 ROOT = Path(__file__).parents[2]
 
 
+@pytest.fixture(scope="module")
+async def history(tmp_path_factory):
+    folder = str(tmp_path_factory.mktemp("manual"))
+    async with gateway({"TIMEPOINT_DATA_DIR": folder}, Service.GRAPH_PROXY) as history:
+        yield history
+
+
+def text_of(page):
+    return (ROOT / page).read_text("utf-8")
+
+
 def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    return re.findall(rf"```{language}\n(.*?)```", text_of(page), re.DOTALL)
 
 
 async def python(environment, *arguments):
@@ -29,9 +47,9 @@ async def python(environment, *arguments):
     return done.stdout
 
 
-async def test_the_readmes_question_gets_the_answer_that_it_shows_and_nats_callers_find_caesar(embedded, nats):
+async def test_the_readmes_question_gets_the_answer_that_it_shows_and_nats_callers_find_caesar(history, nats):
     command, _, shown = blocks("README.md", "console")[0].partition("\n")
-    async with running_edge(embedded | {"NATS_URL": nats.url}, Service.GRAPH_PROXY) as edge:
+    async with running_edge({**history.runtime.environment, "NATS_URL": nats.url}, Service.GRAPH_PROXY) as edge:
         assert await python({"TIMEPOINT_PUBLIC_URL": edge.url}, *shlex.split(command)[2:]) == shown
         found = await python({"NATS_URL": nats.url}, "examples/search_over_nats.py", "What happened in Rome in 44 BC?")
     assert found.startswith("15 March 44 BC: Assassination of Julius Caesar\n")
@@ -53,6 +71,31 @@ async def test_every_call_that_a_page_shows_is_answered(embedded, page):
     assert calls
     for call in calls:
         assert json.loads((await timepoint(embedded, *shlex.split(call))).stdout)["resolved"]
+
+
+async def test_every_history_call_that_the_manual_shows_finds_something(history):
+    calls = re.findall(r"`(\w+) (\{.*?\})`", text_of("docs/history.md"))
+    assert calls
+    for tool, arguments in calls:
+        answer = await history.call(tool, **json.loads(arguments))
+        assert all(answer.get(key, True) for key in ("items", "events", "neighbors", "edges")), (tool, arguments)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/starter-graph.md"])
+async def test_the_starter_graph_is_as_large_as_the_manual_says(history, page):
+    stats = await history.call("graph_stats")
+    assert re.search(rf"{stats['total_moments']:,} moments.* and {stats['total_edges']:,} causal links", text_of(page))
+
+
+async def test_the_tool_that_the_manual_adds_works(history):
+    code = vars(handlers) | vars(declarations)
+    for block in blocks("docs/architecture.md", "python"):
+        exec(textwrap.dedent(block), code)
+    finding = handlers.Finding(BuiltInGraph(Store(history.runtime.database)))
+
+    count = await code["count_moments"](finding, ANONYMOUS, code["COUNT_MOMENTS"].read_arguments(b'{"number": 19}'))
+
+    assert count.moments == (await history.call("get_timeline", period="19th century"))["total"] > 0
 
 
 async def test_the_import_that_the_manual_shows_ends_as_it_says(embedded, tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -35,6 +36,14 @@ def test_every_link_leads_somewhere_and_every_setting_exists(page):
         assert target.exists(), file
         assert not anchor or anchor in anchors_in(target), f"{file}#{anchor}"
     assert set(re.findall(r"\bTIMEPOINT_[A-Z_0-9]*[A-Z0-9]\b", text)) - {"TIMEPOINT_JOBS"} <= known_names()
+
+
+def test_every_client_config_can_be_pasted_as_it_is():
+    configs = re.findall(r"```(json|toml)\n(.*?)```", (ROOT / "docs/clients.md").read_text("utf-8"), re.DOTALL)
+    assert configs
+    for language, config in configs:
+        (servers,) = {"json": json, "toml": tomllib}[language].loads(config).values()
+        assert "headers" not in servers["timepoint"], "A placeholder for a key would get 401."
 
 
 def test_the_readme_leads_to_every_page():
