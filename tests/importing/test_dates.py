@@ -14,6 +14,9 @@ from timepoint_graph.importing.wikidata import read_instant
     [
         ({"date": "October 14, 1066"}, "14 October 1066"),
         ({"date": "Dec 1192"}, "December 1192"),
+        ({"date": "14 October 1066[1]"}, "14 October 1066"),
+        ({"date": "1914 - present"}, "1914"),
+        ({"year": "9", "date": "September"}, "September AD 9"),
         ({"date": "c. 383"}, "c. 383"),
         ({"date": "431-404 BC"}, "431 BC to 404 BC"),
         ({"date": "1914", "ended": "11 Nov 1918"}, "1914 to 11 November 1918"),

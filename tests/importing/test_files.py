@@ -88,3 +88,19 @@ async def test_coordinates_are_read_as_spreadsheets_write_them(graph, cells):
     await graph.table(f"name;year;lat;lng\nSomewhere;1526;{cells}")
     place = (await graph.only()).place
     assert (place.latitude, place.longitude) == (45.94, -18.65)
+
+
+async def test_fields_that_json_groups_are_read(graph):
+    await graph.table(
+        '[{"title": "Fair", "date": {"year": 1901, "month": 2}, "location": {"city": "Oslo", "country": "Norway"}}]',
+        "events.json",
+    )
+
+    assert (await graph.only()).path == "/1901/february/-/-/norway/-/oslo/fair"
+
+
+async def test_only_a_country_is_stored_as_one(graph):
+    await graph.table('name,year,location\nA,1901,Leeds\nB,1902,"Austin, Texas"\nC,1903,"Boston, USA"\nD,1904,Peru\n')
+
+    places = {(each.place.city, each.place.region, each.place.country) for each in await graph.moments()}
+    assert places == {("Leeds", None, None), ("Austin", "Texas", None), ("Boston", None, "USA"), (None, None, "Peru")}

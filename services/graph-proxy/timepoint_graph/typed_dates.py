@@ -30,6 +30,7 @@ _DATES = [
         rf"{_MONTH} {_DAY} {_YEAR}{_TIME}",
         rf"(?P<year>-?\d{{3,6}})[ -]{_MONTH}(?:[ -]{_DAY})?",
         rf"(?P<year>[+-]\d{{1,6}}|\d{{3,6}})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?){_TIME}(?: (?P<era>bc|ad))?",
+        r"(?P<year>[12]\d{3})(?P<month>[01]\d)(?P<day>[0-3]\d)",
         r"(?P<year>[+-]?\d{4})[-/](?P<month>0\d|1[0-2])",
         r"(?P<month>0?\d|1[0-2])/(?P<year>\d{4})",
     )
@@ -40,7 +41,11 @@ _DAYS_OF_YEAR = [
 ]
 _ALL_NUMBERS = re.compile(rf"(?P<one>\d\d?)[-/.](?P<other>\d\d?)[-/.]{_YEAR}{_TIME}")
 _DECADE = re.compile(r"(?P<year>\d{1,3}0)'?s(?: (?P<era>bc|ad))?")
-_CENTURY = re.compile(rf"(?P<nth>\d\d?(?:st|nd|rd|th)|{'|'.join(ORDINALS)})[ -](?:century|c\.?)(?: (?P<era>bc|ad))?")
+_NTH = rf"(?P<nth>\d\d?(?:st|nd|rd|th)|{'|'.join(ORDINALS)})"
+_CENTURY = re.compile(rf"{_NTH}[ -](?P<unit>century|c\.?|millennium)(?: (?P<era>bc|ad))?")
+# A spreadsheet writes 12 March 1921 as 12-Mar-21, and "July 4" is no month of AD 4.
+_CUT_YEAR = re.compile(r"(?:\d\d?-)?[a-z]+-\d\d?|.*[a-z]\.? 0\d|[a-z]+\.? (?:[12]?\d|3[01])")
+_SEASON = re.compile(r"^(?:spring|summer|autumn|fall|winter) (?:of )?(?=\d)")
 _PART = re.compile(r"(early|mid|late)[ -](.+)")
 _ABOUT = re.compile(r"^(?:circa|about|around|approx\.?|approximately|ca?\.?|~) ?(?=\d)|^(?:circa|about|ca?\.?) |\?$")
 _UNTIL = re.compile(r" (?:to|until|till|through|and) | ?(?:-|/|\.\.) ?")
@@ -54,7 +59,7 @@ class AmbiguousDate(BadDate):
 def read_date(text: str, day_order: DayOrder | None = None, calendar: Calendar | None = None) -> Period:
     """One date is a period whose `first` and `last` are equal. Raises BadDate."""
     plain = _WEEKDAY.sub("", tidy(text[:200])).removeprefix("from ").removeprefix("between ").removeprefix("the ")
-    plain, abouts = _ABOUT.subn("", plain)
+    plain, abouts = _ABOUT.subn("", _SEASON.sub("", plain))
     if date := _one_date(plain, day_order, calendar):
         period = Period(date, date)
     elif found := _named_period(plain) or _range(plain, day_order, calendar):
@@ -74,6 +79,8 @@ def read_day_of_year(text: str) -> tuple[int, int]:
         if not (1 <= month <= 12 and 1 <= day <= LONGEST_MONTHS[month - 1]):
             raise BadDate(f"No year has a day {day} in month {month}")
         return month, day
+    if re.fullmatch(r"\d\d?[/.]\d\d?", text):
+        text += "/2000"  # A leap year.
     date = read_date(text).first
     if not (date.month and date.day):
         raise BadDate("This names no day")
@@ -106,6 +113,8 @@ def _one_date(text: str, day_order: DayOrder | None, calendar: Calendar | None) 
     parts = _first_match(_DATES, text) or _all_numbers(text, day_order)
     if parts is None:
         return None
+    if parts.get("month") and not parts.get("era") and "ad " not in text and _CUT_YEAR.fullmatch(text):
+        raise BadDate("The year is missing or cut short. Write it in full, with AD before a year below 100")
     year = -abs(int(parts["year"])) if parts.get("era") == "bc" else int(parts["year"])
     month, day = month_number(parts.get("month") or "0"), int(parts.get("day") or 0)
     return Date.of(year, month or None, day or None, _time_of_day(parts), calendar=calendar)
@@ -140,7 +149,8 @@ def _named_period(text: str) -> Period | None:
         first, last = start, start + (99 if start % 100 == 0 and start < 2000 else 9)
     elif found := _CENTURY.fullmatch(part[2] if part else text):
         nth = ORDINALS.index(found["nth"]) + 1 if found["nth"] in ORDINALS else int(found["nth"][:-2])
-        first, last = nth * 100 - 99, nth * 100
+        years = 1000 if found["unit"] == "millennium" else 100
+        first, last = (nth - 1) * years + 1, nth * years
     else:
         return None
     if found["era"] == "bc":

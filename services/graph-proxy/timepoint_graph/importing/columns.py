@@ -44,7 +44,8 @@ USUAL_NAMES = {
     }.items()
 }
 MAP_ADVICE = "Say which is which, as in --map name=COLUMN --map date=COLUMN, or --map from=COLUMN --map to=COLUMN."
-_BLANKS = {"", "-", "?", "n/a", "#n/a", "null", "none", "nan", "unknown"}
+_GROUPS = {"properties"}.union(*(USUAL_NAMES[field] for field in ("date", "place", "coordinates", "summary")))
+_BLANKS = {"", "-", "?", "na", "n/a", "#n/a", "null", "none", "nan", "unknown"}
 
 
 class Columns:
@@ -81,6 +82,15 @@ class Columns:
     def mapped_but_absent(self, header: Iterable[str]) -> list[str]:
         present = set(map(plain, header))
         return [quoted(column) for column in self._mapped.values() if plain(column) not in present]
+
+
+def flattened(cells: Mapping[str, Any]) -> Mapping[str, Any]:
+    """JSON may group fields, as in "date": {"year": 1901}. A group's members count as the row's own."""
+    groups = {key: cell for key, cell in cells.items() if isinstance(cell, dict) and plain(key) in _GROUPS}
+    groups = {key: cell for key, cell in groups.items() if plain(key) == "properties" or not text_of(cell)}
+    members = {key: cell for group in groups.values() for key, cell in group.items()}
+    own = {key: cell for key, cell in cells.items() if key not in groups}
+    return own | {key: cell for key, cell in members.items() if key not in own} if groups else cells
 
 
 @lru_cache(1024)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from timepoint_graph import tdf
-from timepoint_graph.importing.columns import MAP_ADVICE, Columns
+from timepoint_graph.importing.columns import MAP_ADVICE, Columns, flattened
 from timepoint_graph.importing.events import moment_in
 from timepoint_graph.importing.links import link_in, pairs_within
 from timepoint_graph.importing.options import BadRow, Options, quoted
@@ -30,7 +30,9 @@ def entries_in(cells: Mapping[str, Any], columns: Columns, file_name: str, optio
         # Should it merge into a moment at another path, its own path must still find it.
         yield Entry(moment if is_ours else replace(moment, former_paths=(moment.path,)), is_ours)
         yield from (Entry(link, is_ours) for link in links)
-    elif columns.are_of_links(cells):
+        return
+    cells = flattened(cells)
+    if columns.are_of_links(cells):
         yield Entry(link_in(columns.read(cells)))
     elif not columns.are_of_events(cells) and (pairs := [*pairs_within(cells)]):
         yield from (Entry(link_in(columns.read(pair))) for pair in pairs)

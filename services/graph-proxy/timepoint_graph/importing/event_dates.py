@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from timepoint_api.history.common import Calendar
-from timepoint_graph.dates import BadDate, Date, Period
+from timepoint_graph.dates import BadDate, Date, Period, year_name
 from timepoint_graph.importing import wikidata
 from timepoint_graph.importing.options import BadRow, quoted
 from timepoint_graph.typed_dates import AmbiguousDate, DayOrder, month_number, read_date, tidy
 
 _LATEST_YEAR = 9999
+_ASIDE = re.compile(r"\[\w+\]| ?(?:[-\u2013\u2014]|to) ?(?:present|ongoing)$", re.IGNORECASE)  # A footnote, or no end.
 _WHOLE_NUMBER = re.compile(r"(-?\d)[,. ](\d{3})|(-?\d+)[.,]0{1,2}")  # 1,066 and 1066.0, as spreadsheets write them.
 
 
@@ -23,7 +24,8 @@ def period_of(row: Mapping[str, str], day_order: DayOrder | None, *, from_wikida
         with _blamed_on(text):
             if from_wikidata and (date := wikidata.read_instant(text, row.get("precision", ""))):
                 return Period(date, date)
-            period = read_date(_whole(text) + ("" if "bc" in tidy(text) else era), day_order, calendar)
+            plain = _whole(_ASIDE.sub("", text))
+            period = read_date(plain + ("" if "bc" in tidy(text) else era), day_order, calendar)
             if period.last.year > _LATEST_YEAR:
                 raise BadDate("This looks like a spreadsheet's day number. Format the column as dates and save again")
             return period
@@ -50,7 +52,7 @@ def _within(years: Period, row: Mapping[str, str], calendar: Calendar | None) ->
     month, day = _whole(row.get("month", "0")), _whole(row.get("day") or row.get("date") or "0")
     if "date" in row and "day" not in row and not day.isdecimal():
         with _blamed_on(day):
-            return read_date(f"{day} {years.first.year}", calendar=calendar)
+            return read_date(f"{day} {year_name(years.first.year)}", calendar=calendar)
     if (month, day) == ("0", "0"):
         return years
     with _blamed_on(" ".join(row[part] for part in ("day", "month", "year") if part in row)):

@@ -14,6 +14,7 @@ from timepoint_graph.importing.event_dates import period_of
 from timepoint_graph.importing.options import BadRow, Options, quoted
 from timepoint_graph.moments import Moment, Place, Source
 from timepoint_graph.paths import make_path, slug
+from timepoint_graph.search.lexicon import is_a_country
 
 MAX_NAME, MAX_SUMMARY, MAX_URL, MAX_LISTED = 300, 2000, 1000, 50
 ROW_ID_PREFIX = "row:"
@@ -101,9 +102,10 @@ def _place(row: Mapping[str, str]) -> Place:
     if max(map(len, texts)) > MAX_NAME:
         raise BadRow(f"A place's name may have {MAX_NAME} characters.")
     words, city, region, country = ("" if wikidata.id_in(text) else text for text in texts)
-    if country and not words.endswith(country):
-        words += ", its country"
-    named = Place.named(words, *_coordinates(row))
+    # Neither "Leeds" nor "Austin, Texas" ends in a country.
+    ends_in_country = words.endswith(country) if country else is_a_country(words.rpartition(",")[2])
+    named = Place.named(words if ends_in_country else f"{words}, its country", *_coordinates(row))
+    named = named if ends_in_country else replace(named, country=None)
     return replace(named, city=city or named.city, region=region or named.region, country=country or named.country)
 
 

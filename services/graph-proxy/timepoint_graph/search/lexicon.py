@@ -22,6 +22,18 @@ def wider_names(place: Place) -> list[str]:
     return [*parts.get(names[0], ()), *(other_names[name] for name in names if name in other_names)]
 
 
+def is_a_country(name: str) -> bool:
+    """Of today, by any of its names. A part of the world counts too."""
+    return stems(name) in _countries()
+
+
+@cache
+def _countries() -> frozenset[frozenset[str]]:
+    parts, _ = _places()
+    wider = (name for country in parts for name in wider_names(Place(country)))
+    return frozenset(map(stems, (*parts, *wider, "Britain")))
+
+
 @cache
 def _kin() -> dict[str, frozenset[str]]:
     kin: dict[str, frozenset[str]] = {}

@@ -87,7 +87,7 @@ def _without_date(query: Query, tokens: list[str]) -> tuple[Query, list[str]]:
     for length in range(min(_LONGEST_DATE, len(tokens)), 0, -1):
         for first in reversed(range(len(tokens) - length + 1)):
             phrase = " ".join(tokens[first : first + length])
-            if not re.search(r"\d|century|ties$", phrase):
+            if not re.search(r"\d|century|millennium|ties$", phrase):
                 continue
             before = tokens[first - 1] if first else ""
             period, day = _period(phrase, before), _day(phrase)
@@ -105,7 +105,7 @@ def _period(phrase: str, before: str) -> Period | None:
         period = read_date(phrase, "mdy" if re.match(r"(0?\d|1[0-2])/", phrase) else None)
     except BadDate:
         return None
-    is_plainly_a_date = re.search(r"\b(bc|ad|century)\b|^-", phrase) or before in ("in", "year")
+    is_plainly_a_date = re.search(r"\b(bc|ad|century|millennium)\b|^-", phrase) or before in ("in", "year")
     if not is_plainly_a_date and not 100 <= period.first.year <= period.last.year <= _LATEST_LIKELY_YEAR:
         return None  # Apollo 11, 9/11, 10000 ships
     if period.first.approximate:
