@@ -1,4 +1,11 @@
-"""Search on the starter graph, with passing mentions on top. These model-written queries were used in tuning."""
+"""Search on the starter graph, with passing mentions on top. The queries are model-written.
+
+Those in this file were used in tuning. Those in held_out_queries.jsonl were not: keep it so.
+"""
+
+import json
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -6,18 +13,26 @@ from tests.graph.sample import fill, moment, names
 from tests.support.gateway import gateway
 from timepoint_api.errors import NotFound
 from timepoint_api.tools import Service
+from timepoint_graph.moments import Place
 
 ALSO_FROM = [
     {"name": "An almanac", "licence": "CC BY-SA 4.0", "url": "https://almanac.example/", "model_written": False}
 ]
 IMPORTED = [
+    replace(moment("A ferry sinks", "26 September 1954", ""), place=Place(latitude=41.8, longitude=140.7)),
+    moment("A strike begins in Osaka, Japan", "1954", ""),
+    moment("A Japanese film wins a prize at Venice", "1954", ""),
+    moment("Battle of Panipat", "1556", "", id="wikidata:Q404"),
+    moment("A quiet day's fishing is reported at length from a small harbour", "1 July 1916", "Peru"),
+    moment("The Battle of the Somme goes on", "2 July 1916", ""),
+    moment("A Boeing 747 lands", "1970", ""),
     moment("Battle of Aachen", "2 October 1944", "", extra={"also_from": ALSO_FROM}),
     moment("Battle of Cannes", "1400", ""),
     moment("Siege of Nowhere", "1400", "", id="test:one"),
     moment("Siege of Nowhere", "1600", "", id="test:another"),
     moment("In Rouen the young Jeanne d'Arc is burned at the stake by a hostile court", "30 May 1431", ""),
     moment("A museum shows a deck chair from the day that the Titanic hit an iceberg", "3 May 1998", ""),
-    *(moment(f"World War I: start of a raid on trench {n} at Waterloo", "1916", "") for n in range(150)),
+    *(moment(f"World War I: start of a raid on trench {n} at Waterloo", "1916", "") for n in range(250)),
 ]
 
 
@@ -66,7 +81,16 @@ async def test_a_name_that_two_moments_share_is_not_guessed_at(history):
     assert [each["date"] for each in refusal.value.details["candidates"]] == ["1400", "1600"]
 
 
-@pytest.mark.parametrize("asked", ["Battle of Zorblax", "/1067/october/14/1200/england/sussex/battle-of-hastings"])
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "Battle of Zorblax",
+        "/1067/october/14/1200/england/sussex/battle-of-hastings",
+        "Fall of Paris",
+        "Austria",
+        "Battle of Panipat",
+    ],
+)
 async def test_what_is_only_somewhat_like_a_moment_does_not_resolve(history, asked):
     with pytest.raises(NotFound):
         await history.call("get_moment", path=asked)
@@ -90,7 +114,7 @@ async def test_highlights_span_a_crowded_period(history):
 async def test_one_call_shows_the_rest_of_a_crowded_period_too(history):
     found = await history.call("get_timeline", period="1910s")
 
-    assert (len(found["items"]), found["next_offset"]) == (100, 100)
+    assert (len(found["items"]), found["next_offset"]) == (20, 20)
     assert "Treaty of Versailles" in names(found["later_highlights"])
 
 
@@ -105,3 +129,65 @@ async def test_a_path_that_stops_at_a_date_offers_that_days_moments(history):
         await history.call("get_moment", path="/1914/june/28")
 
     assert "Assassination of Archduke Franz Ferdinand" in names(refusal.value.details["candidates"])
+
+
+async def test_queries_not_used_in_tuning_find_their_event_in_the_top_three(history):
+    cases = [*map(json.loads, Path(__file__).with_name("held_out_queries.jsonl").read_text("utf-8").splitlines())]
+    missed = []
+    for case in cases:
+        found = await history.call("search_moments", query=case["query"], limit=3)
+        if not {item["path"].rpartition("/")[2] for item in found["items"]} & {*case["expect"]}:
+            missed.append(case["query"])
+
+    assert len(cases) == 50
+    assert len(missed) <= 0.05 * len(cases), missed
+
+
+@pytest.mark.parametrize(
+    ("asked", "meant"),
+    [
+        ("Kennedy assassination", "Assassination of John F. Kennedy"),
+        ("Battle of Waterloo, Belgium", "Battle of Waterloo"),
+        ("Q404", "Battle of Panipat"),
+        ("https://www.wikidata.org/wiki/Q404", "Battle of Panipat"),
+    ],
+)
+async def test_a_moment_is_found_by_what_clearly_names_it(history, asked, meant):
+    assert (await history.call("get_moment", path=asked))["name"] == meant
+
+
+async def test_a_place_holds_moments_that_have_only_coordinates_or_name_it_in_their_text(history):
+    japan, asia = [await history.call("get_timeline", period="1954", place=place) for place in ("Japan", "Asia")]
+
+    assert names(japan["items"]) == ["A strike begins in Osaka, Japan", "A ferry sinks", "Godzilla released"]
+    assert {*names(japan["items"])} < {*names(asia["items"])}
+
+
+@pytest.mark.parametrize(("place", "namesake"), [("South America", "/south-carolina/"), ("Mexico", "/new-mexico/")])
+async def test_a_place_does_not_hold_its_namesakes(history, place, namesake):
+    async def paths_in(place):
+        return " ".join(item["path"] for item in (await history.call("get_timeline", place=place, limit=200))["items"])
+
+    assert namesake in await paths_in(namesake.replace("-", " "))
+    assert namesake not in await paths_in(place)
+
+
+async def test_what_else_happened_holds_the_very_day_of_a_crowded_year_but_not_the_event_itself(history):
+    found = names((await history.call("get_timeline", around="Battle of the Somme"))["items"])
+
+    assert "A quiet day's fishing is reported at length from a small harbour" in found
+    assert "The Battle of the Somme goes on" not in found
+
+
+async def test_a_number_in_a_name_is_not_reported_as_a_year(history):
+    assert (await history.call("search_moments", query="Boeing 747"))["interpreted_as"] == {"words": ["boeing", "747"]}
+
+
+async def test_a_result_says_when_it_holds_less_than_was_asked_for(history):
+    assert "only part" in (await history.call("search_moments", query="Apollo 19"))["note"]
+    assert "Nothing is known" in (await history.call("get_timeline", place="Narnia"))["note"]
+
+
+@pytest.mark.parametrize("date", ["14/07", "7/14"])
+async def test_a_day_may_be_typed_in_either_order(history, date):
+    assert "Storming of the Bastille" in names((await history.call("today_in_history", date=date))["events"])

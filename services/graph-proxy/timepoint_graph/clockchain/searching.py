@@ -14,10 +14,11 @@ from timepoint_graph.clockchain.view import ClockchainView
 from timepoint_graph.dates import ALL_TIME, Period
 from timepoint_graph.graph import Matches, Selection
 from timepoint_graph.moments import Moment
-from timepoint_graph.search.profile import is_in, words_of
+from timepoint_graph.search.profile import words_of
 from timepoint_graph.search.query import Query
 from timepoint_graph.search.ranking import Ranked, best_first, is_complete, rank
 from timepoint_graph.search.spelling import informed
+from timepoint_graph.search.whereabouts import is_in
 from timepoint_graph.search.words import stem, words
 
 _MOST_WORDS = 6

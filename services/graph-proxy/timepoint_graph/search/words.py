@@ -36,6 +36,8 @@ _ONE_SPELLING = {
     r"un": "united nations",
     r"eu": "european union",
     r"the new world": "americas",
+    r"mlk": "martin luther king",
+    r"fdr": "franklin roosevelt",
     r"d day": "dday",
     r"ninety five": "95",
     r"st": "saint",

@@ -56,7 +56,7 @@ class Finding:
                 interpreted_as=_interpretation(found),
                 items=[Hit(**fields, score=round(ranked.score, 2)) for fields, ranked in listed],
                 near_matches=None if found.total else [Mention(**mention(moment)) for moment in found.near],
-                note=None if found.total else "Nothing matches. Try fewer words, or without the filters.",
+                note=_caveat(found, asked.offset),
                 **counted_page(moments, asked.offset, found.total, found.counted_all),
             )
 
@@ -91,10 +91,21 @@ class Finding:
 
 
 def _interpretation(found: Matches) -> Interpretation:
-    terms = found.query.terms
+    query, best = found.query, found.ranked[0] if found.ranked else None
+    words, when = [term.corrected or term.word for term in query.terms], query.when
+    if best and query.period and when not in best.unmatched and not query.period.overlaps(best.moment.period):
+        words, when = [*words, *sorted(query.date_stems)], None  # "Boeing 747" and "300 Spartans" name no year.
     return Interpretation(
-        words=[term.corrected or term.word for term in terms],
-        period=found.query.when,
-        corrected={term.word: term.corrected for term in terms if term.corrected} or None,
-        unmatched=[*found.ranked[0].unmatched] or None if found.ranked else None,
+        words=words,
+        period=when,
+        corrected={term.word: term.corrected for term in query.terms if term.corrected} or None,
+        unmatched=[*best.unmatched] if best and best.unmatched else None,
     )
+
+
+def _caveat(found: Matches, offset: int) -> str | None:
+    if not found.total:
+        return "Nothing matches. Try fewer words, or without the filters."
+    if not offset and all(each.unmatched for each in found.ranked):
+        return "These match only part of the query. The graph may not hold what you mean."
+    return None

@@ -8,16 +8,20 @@ from timepoint_api.errors import NotFound
 from timepoint_api.history.common import Resolution
 from timepoint_graph.dates import MONTHS, Period
 from timepoint_graph.graph import Graph, Selection
+from timepoint_graph.importing import wikidata
 from timepoint_graph.moments import Moment, Viewer
 from timepoint_graph.paths import with_outer_slash
-from timepoint_graph.search.query import read_query
+from timepoint_graph.search.lexicon import is_a_country
+from timepoint_graph.search.profile import profile_of
+from timepoint_graph.search.query import Query, read_query
 from timepoint_graph.search.ranking import Ranked
 from timepoint_graph.tools.presenting import mention
 
 _CONSIDERED = 10
 _OFFERED = 5
-_WHOLLY = 0.99
+_WHOLLY, _MOSTLY = 0.99, 0.6
 _CLEAR_LEAD = 0.1
+_ID = re.compile(r"[\w-]+:\S+")
 _LOOKS_LIKE_A_PATH = re.compile(r"/(?![\w -]+$)|-?\d+/[a-z-]|.*/.*/", re.IGNORECASE)
 _NEAR_MISS = re.compile(r"/(?P<year>-?[1-9]\d{0,4})(?P<middle>(?:/[\w -]*)*)/(?P<slug>[\w -]+)")
 
@@ -38,12 +42,13 @@ class Resolved(NamedTuple):
 
 async def resolve(graph: Graph, asked: str, viewer: Viewer) -> Resolved:
     path = with_outer_slash(asked)
-    moment = await graph.moment(asked, viewer) if re.fullmatch(r"[\w-]+:\S+", asked) else None
+    identity = wikidata.id_in(asked) or asked
+    moment = await graph.moment(identity, viewer) if _ID.fullmatch(identity) else None
     moment = moment or await graph.moment(path, viewer) or await _nearly(graph, path, viewer)
     if moment is None:
         is_path = _LOOKS_LIKE_A_PATH.match(asked)
         found = await graph.search(read_query(_gist(path) if is_path else asked), Selection(limit=_CONSIDERED), viewer)
-        if is_path or not (moment := _clear_winner(found.ranked)):
+        if is_path or not (moment := _named(found.query, found.ranked)):
             raise MomentNotFound(asked, [ranked.moment for ranked in found.ranked] or found.near)
     notice = Resolution(asked=asked, path=moment.path, name=mention(moment)["name"])
     return Resolved(moment, [] if moment.path == path else [notice])
@@ -68,7 +73,7 @@ async def _nearly(graph: Graph, path: str, viewer: Viewer) -> Moment | None:
         if len(same_slug) == 1:
             return same_slug[0]
         that_day = [ranked for ranked in found.ranked if _agrees(ranked.moment, parts["middle"])]
-        if moment := _clear_winner(that_day, by_name=not parts["middle"]):
+        if moment := _clear_leader(that_day) if parts["middle"] else _named(found.query, that_day):
             return moment
     return None
 
@@ -80,12 +85,31 @@ def _agrees(moment: Moment, middle: str) -> bool:
     return not has_other_month and not (date.day and day.isdecimal() and int(day) != date.day)
 
 
-def _clear_winner(ranked: Sequence[Ranked], *, by_name: bool = True) -> Moment | None:
+def _named(query: Query, ranked: Sequence[Ranked]) -> Moment | None:
+    """The moment that the query is a name for. One that only has its words here and there is not."""
+    fitting = [each for each in ranked if each.coverage >= _WHOLLY and _shares_a_name(query, each.moment)]
+    if exact := [each for each in fitting if each.name_fit >= _WHOLLY]:
+        # An obscure "Battle of Panipat" is no likelier than the famous First and Third.
+        famous = [each for each in fitting if each.moment.is_starter and each.name_fit > _MOSTLY]
+        meant = [each for each in exact if each.moment.is_starter] or [*exact, *famous]
+        return meant[0].moment if len(meant) == 1 else None
+    if is_a_country(query.text) or not fitting or fitting[0] is not ranked[0]:
+        return None
+    return _clear_leader(ranked)
+
+
+def _shares_a_name(query: Query, moment: Moment) -> bool:
+    """Whether all of the query lies in one of its names, or one of its names in the query."""
+    said = query.date_stems.union(*(term.stems for term in query.terms))
+    return any(
+        name <= said or (query.terms and all(term.stems & name for term in query.terms))
+        for name in profile_of(moment).names
+    )
+
+
+def _clear_leader(ranked: Sequence[Ranked]) -> Moment | None:
     complete = [each for each in ranked if each.coverage >= _WHOLLY]
-    if named := [each.moment for each in complete if each.name_fit >= _WHOLLY]:
-        famous = [moment for moment in named if moment.is_starter] or named
-        return famous[0] if len(famous) == 1 else None
-    if not complete or complete[0] is not ranked[0] or (by_name and not complete[0].name_fit):
+    if not complete or complete[0] is not ranked[0]:
         return None
     is_clear = len(complete) == 1 or complete[0].score - complete[1].score >= _CLEAR_LEAD
     return complete[0].moment if is_clear else None

@@ -1,0 +1,89 @@
+"""What the place filter knows of where a moment happened.
+
+A moment that names no place is placed by its coordinates and its text. That is a guess, so no result shows it.
+"""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import product
+from pathlib import Path
+
+from timepoint_graph.moments import Moment, Place
+from timepoint_graph.search.lexicon import wider_names
+from timepoint_graph.search.words import stem, words
+
+_LONGEST_TEXT = 2000
+# They belong to the word that follows: South Carolina is not in South America.
+_QUALIFIERS = frozenset({"new", "north", "south", "east", "west", "central", "middle", "latin"})
+_CAPITALISED = r"[A-ZÀ-ÖØ-Þ][\w'-]+"
+_PLACE_IN_TEXT = re.compile(
+    r"\b(?:[Ii]n|[Aa]t|near|off|(?:[Bb]attle|[Ss]iege|[Ss]ack|[Cc]apture|Treaty|[Cc]ity|[Ii]sland|coast) of) "
+    rf"(?:the )?({_CAPITALISED}(?:,? {_CAPITALISED})*)"
+)
+
+
+def is_in(moment: Moment, place: str) -> bool:
+    return asked_for(place) <= places_of(moment)
+
+
+def asked_for(place: str) -> frozenset[str]:
+    """A moment is in the place when `places_of` has all of these."""
+    return frozenset("_".join(name) for name in _names_in(place))
+
+
+def places_of(moment: Moment) -> frozenset[str]:
+    if str(moment.place):
+        return _within(Place(moment.place.country, moment.place.region, moment.place.city))
+    runs = _PLACE_IN_TEXT.findall(f"{moment.name}. {moment.summary[:_LONGEST_TEXT]}")
+    names = [*(name for run in runs for name in run.split(", ")), country_of(moment.place)]
+    return frozenset().union(*(_within(Place(name)) for name in names if name))
+
+
+def country_of(place: Place) -> str | None:
+    """The one that it names, or else that of the nearest town within about a degree."""
+    if place.country or place.latitude is None or place.longitude is None:
+        return place.country
+    north, east = place.latitude, place.longitude
+    squares = product(*(range(round(degrees) - 1, round(degrees) + 2) for degrees in (north, east)))
+    narrowing = math.cos(math.radians(north))
+    near = (
+        (math.hypot(town_north - north, (town_east - east) * narrowing), country)
+        for square in squares
+        for town_north, town_east, country in _towns().get(square, ())
+    )
+    return min(near, default=(0, None))[1]
+
+
+@lru_cache(maxsize=4096)
+def _within(place: Place) -> frozenset[str]:
+    names = [*_names_in(", ".join([str(place), *wider_names(place)]))]
+    # East Berlin is in Berlin, but New Mexico is not in Mexico.
+    return frozenset({"_".join(name) for name in names} | {name[-1] for name in names if name[0] != "new"})
+
+
+def _names_in(text: str) -> Iterator[list[str]]:
+    """Each word's stem, after its qualifiers."""
+    for part in text.split(","):
+        name: list[str] = []
+        for word in words(part):
+            name.append(stem(word))
+            if word not in _QUALIFIERS:
+                yield name
+                name = []
+        if name:
+            yield name
+
+
+@cache
+def _towns() -> dict[tuple[int, int], list[tuple[float, float, str]]]:
+    towns = defaultdict(list)
+    _credit, *lines = (Path(__file__).parent / "towns.txt").read_text("utf-8").splitlines()
+    for line in lines:
+        country, points = line.split("\t")
+        for point in points.split():
+            north, east = map(float, point.split(","))
+            towns[round(north), round(east)].append((north, east, country))
+    return dict(towns)
