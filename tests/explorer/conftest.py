@@ -1,13 +1,10 @@
 import pytest
-from playwright.async_api import async_playwright, expect
 
 from tests.explorer.world import import_oddities
+from tests.support.browsers import watched_tab
 from tests.support.edge import NO_LIMITS, running_edge
 from tests.support.gateway import SIGNING_SECRET
-from tests.support.hosts import find_chromium
 from timepoint_api.tools import Service
-
-expect.set_options(timeout=30_000)  # As long as Playwright waits for an action, since a busy machine is no failure.
 
 
 @pytest.fixture(scope="package")
@@ -23,22 +20,11 @@ async def edge(settings):
         yield edge
 
 
-@pytest.fixture(scope="package")
-async def browser():
-    async with async_playwright() as playwright:
-        yield await playwright.chromium.launch(executable_path=find_chromium())
-
-
 @pytest.fixture
-async def tab(browser, edge):
-    """A script error, a breach of the page's policy or a request to another host fails the test."""
-    faults = []
-    async with await browser.new_context(
-        base_url=edge.url, permissions=["clipboard-read", "clipboard-write"]
-    ) as context:
-        tab = await context.new_page()
-        tab.on("pageerror", lambda error: faults.append(error))
-        tab.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-        tab.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url))
+async def tab(chromium, edge):
+    """A request to another host also fails the test."""
+    elsewhere = []
+    async with watched_tab(chromium, base_url=edge.url, permissions=["clipboard-read", "clipboard-write"]) as tab:
+        tab.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or elsewhere.append(sent.url))
         yield tab
-    assert faults == []
+    assert elsewhere == []

@@ -5,12 +5,11 @@ from urllib.parse import urlsplit
 
 import pytest
 from icalendar import Calendar
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
 from tests.scheduling.world import World
 from tests.support.edge import NO_LIMITS, running_edge
 from tests.support.gateway import SIGNING_SECRET, Gateway
-from tests.support.hosts import find_chromium
 from timepoint_api.tools import Service
 
 MORNINGS_IN_INDIA = {
@@ -32,24 +31,6 @@ async def edge(tmp_path_factory):
 def world(edge):
     """On the real clock."""
     return World(Gateway(edge.runtime), clock=None)
-
-
-@pytest.fixture(scope="module")
-async def browser():
-    async with async_playwright() as playwright:
-        yield await playwright.chromium.launch(executable_path=find_chromium())
-
-
-@pytest.fixture
-async def tab(browser):
-    """A visitor in Tokyo. A script error or a breach of the page's policy fails the test."""
-    faults = []
-    async with await browser.new_context(timezone_id="Asia/Tokyo") as context:
-        tab = await context.new_page()
-        tab.on("pageerror", lambda error: faults.append(error))
-        tab.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-        yield tab
-    assert faults == []
 
 
 async def visit(tab, url):

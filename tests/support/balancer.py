@@ -18,7 +18,7 @@ def _passed_on(headers):
 
 
 @asynccontextmanager
-async def balanced(backends, port=None):
+async def balanced(backends, port=None, probe_seconds=0.25):
     """Yields its URL. Ready backends come first. Only a refused connection moves on, so no request runs twice."""
     turns, unready = itertools.count(), set()
 
@@ -60,7 +60,7 @@ async def balanced(backends, port=None):
         await runner.setup()
         try:
             await web.TCPSite(runner, "127.0.0.1", port).start()
-            async with every(0.25, probe):
+            async with every(probe_seconds, probe):
                 yield f"http://127.0.0.1:{port}"
         finally:
             await runner.cleanup()
