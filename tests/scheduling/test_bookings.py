@@ -82,6 +82,24 @@ async def test_a_new_time_that_is_not_approved_leaves_the_old_one(world, hedy, g
     assert host_start(kept) == "2027-03-10T10:00:00+01:00"
 
 
+async def test_a_guest_who_asks_for_the_old_time_again_withdraws_the_move(hedy, gus):
+    booking_id = await gus.books(hedy)
+    before = await gus.booking(booking_id)
+    await gus.do("reschedule_booking", bookingId=booking_id, start=MONDAY_TWO)
+    await gus.do("reschedule_booking", bookingId=booking_id, start=MONDAY_TEN)
+    assert await gus.booking(booking_id) == before
+    with pytest.raises(InvalidArguments, match="already at that time"):
+        await gus.do("reschedule_booking", bookingId=booking_id, start=MONDAY_TEN)
+
+
+async def test_a_guest_who_is_busy_is_told_so_before_the_host_is_asked(world, hedy, gus):
+    await gus.books(await world.host("otto"), MONDAY_TEN)
+    with pytest.raises(SlotUnavailable, match="another meeting on Monday 8 March 2027 at 04:00"):
+        await gus.requests(hedy, MONDAY_TEN)
+    with pytest.raises(SlotUnavailable, match="another meeting"):
+        await gus.do("reschedule_booking", bookingId=await gus.requests(hedy, MONDAY_TWO), start=MONDAY_TEN)
+
+
 async def test_a_booking_does_not_stand_in_its_own_way(world, gus):
     hedy = await world.host(stepMinutes=30)
     booking_id = await gus.books(hedy)
@@ -111,7 +129,7 @@ async def test_a_meeting_that_is_over_cannot_change_and_is_forgotten_after_the_r
         await gus.do("cancel_booking", bookingId=past)
     assert await ids(gus, "list_my_booking_requests") == [coming]
     assert await ids(gus, "list_my_booking_requests", includePast=True) == [past, coming]
-    await Desk(world.gateway.runtime.database, world.clock).prune(timedelta(days=1))
+    await Desk(world.gateway.runtime.database, world.clock, views=None).prune(timedelta(days=1))
     assert await ids(gus, "list_my_booking_requests", includePast=True) == [coming]
 
 
@@ -127,6 +145,8 @@ async def test_one_guest_cannot_flood_a_host(hedy, gus):
 async def test_a_length_that_the_host_does_not_offer_is_refused(hedy, gus):
     with pytest.raises(InvalidArguments, match="45 minutes"):
         await gus.requests(hedy, durationMinutes=45)
+    with pytest.raises(InvalidArguments, match="45 minutes"):
+        await gus.do("reschedule_booking", bookingId=await gus.requests(hedy), start=MONDAY_TWO, durationMinutes=45)
 
 
 async def test_a_list_too_long_for_one_result_is_cut_and_can_be_continued(world, hedy):
@@ -153,7 +173,7 @@ async def test_a_new_page_needs_a_zone_and_a_free_handle(hedy, gus):
 
 async def test_a_host_can_be_named_by_the_link_to_their_page(hedy, gus):
     url = (await hedy.call("get_my_booking_page"))["url"]
-    for name in (f"{url}?timezone=UTC#choice", f"@{hedy.handle.upper()}"):
+    for name in (f"{url}?timezone=UTC#choice", f"{url}/#choice", f"@{hedy.handle.upper()}"):
         assert (await gus.call("get_host_booking_profile", handle=name))["handle"] == hedy.handle
 
 

@@ -41,6 +41,19 @@ async def test_later_files_update_and_cancel_the_same_event(hedy, gus):
     assert len({(event["uid"], event["organizer"], event["attendee"]) for _, event in files}) == 1
 
 
+@pytest.mark.parametrize(
+    ("change", "sequence"), [({"location": "Room 5"}, 1), ({"displayName": "Ms Lamarr"}, 1), ({"noticeMinutes": 5}, 0)]
+)
+async def test_a_page_change_that_shows_in_an_event_updates_it(world, gus, change, sequence):
+    hedy = await world.host(location="Room 4")
+    booking_id = await gus.books(hedy)
+    _, before = await file_of(gus, booking_id)
+    world.clock.advance(minutes=1)
+    await hedy.do("update_booking_page", **change)
+    _, after = await file_of(gus, booking_id)
+    assert (after["uid"], after["sequence"], after != before) == (before["uid"], sequence, bool(sequence))
+
+
 async def test_names_and_notes_stay_text(world, gus):
     note = (
         "Grüße; a, b\r\nEND:VEVENT\r\nBEGIN:VEVENT\nATTENDEE:mailto:eve@example.com\n"
@@ -49,7 +62,7 @@ async def test_names_and_notes_stay_text(world, gus):
     )
     hedy = await world.host(displayName='Hedy";ROLE=CHAIR:mailto:eve@example.com\r\nX-EVIL:1')
     gus.caller = replace(gus.caller, email="gus@example.com\r\nX-EVIL:1")
-    booking_id = await gus.books(hedy, name="Gus\u2028X-EVIL:1\x1b", note=note)
+    booking_id = await gus.books(hedy, name="Gus\u2028X-EVIL:1\x1b\u202e", note=note)
 
     _, event = await file_of(gus, booking_id)
     assert event["description"] == note.replace("\r\n", "\n")

@@ -82,3 +82,9 @@ async def test_a_host_never_approves_a_time_that_changed_after_the_read_back(hed
     await gus.do("reschedule_booking", bookingId=booking_id, start=MONDAY_TWO)
     with pytest.raises(ReadBackRequired):
         await hedy.call("approve_booking_request", bookingId=booking_id, confirm=True)
+
+
+async def test_a_host_is_told_what_a_new_handle_or_location_does_to_others(hedy):
+    shown = await hedy.call("update_booking_page", handle=f"{hedy.handle}-2", location="Room 5")
+    assert f"Links to /book/{hedy.handle} stop working" in shown["readBack"]
+    assert "Their location changes too" in shown["readBack"]

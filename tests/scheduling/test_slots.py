@@ -84,6 +84,13 @@ def test_a_skipped_hour_is_not_offered_and_a_repeated_one_is_offered_once(zone, 
     assert {slot.minutes for slot in slots} == {60}
 
 
+def test_hours_that_overlap_offer_each_start_once_and_until_the_later_closing():
+    hours = daily("10:00", "13:00") + daily("09:00", "11:30") + daily("09:30", "11:30")
+    page = PageSettings(handle="h", display_name="H", timezone="UTC", weekly_hours=hours)
+    starts = [f"{slot.start:%R}" for slot in slots_on(date(2027, 3, 8), page, 60)]
+    assert starts == ["09:00", "09:30", "10:00", "10:30", "11:00", "12:00"]
+
+
 def test_the_machines_own_zone_files_are_never_read(tmp_path):
     (tmp_path / "Africa").mkdir()
     (tmp_path / "Africa/Lagos").write_text("stale")

@@ -26,14 +26,13 @@ async def start(
     patience = timedelta(hours=SchedulingSettings.read(runtime.environment).answer_hours)
     retention = timedelta(days=runtime.settings.retention_days)
     places = Places(runtime.services)
-    desk = Desk(runtime.database, clock)
-    views = Views(runtime.settings.public_url)
+    desk = Desk(runtime.database, clock, Views(runtime.settings.public_url))
     async with every(PRUNE_EVERY_SECONDS, lambda: desk.prune(retention)):
         yield [
             *TeamTools(runtime.database, places, runtime.services).routes(),
-            *GuestTools(desk, views, places, patience).routes(),
-            *HostTools(desk, views).routes(),
-            *PageTools(desk, views, places).routes(),
+            *GuestTools(desk, places, patience).routes(),
+            *HostTools(desk).routes(),
+            *PageTools(desk, places).routes(),
             *CalendarLinks(desk).routes(),
         ]
 

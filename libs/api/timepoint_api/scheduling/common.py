@@ -10,7 +10,8 @@ from pydantic.alias_generators import to_camel
 from timepoint_api.model import Arguments, Model
 from timepoint_api.tools import In, Needs, Out, Service, Tool, Toolset
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
+# With the marks that reverse the text after them, which in a calendar's title would be the other person's name.
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def one_line(text: str) -> str:

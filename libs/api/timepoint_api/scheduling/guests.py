@@ -13,17 +13,17 @@ from timepoint_api.time.arguments import Text, TimeArguments
 from timepoint_api.tools import AnyTool, Effect
 
 
-def _in_living_memory(moment: datetime) -> datetime:
+def _in_range(moment: datetime) -> datetime:
     if not 2000 <= moment.year < 2200:
         raise ValueError("Use an ISO date or time between the years 2000 and 2199")
     return moment
 
 
 def _last_segment(link: str) -> str:
-    return link.partition("?")[0].rstrip("/").rpartition("/")[2]
+    return link.partition("#")[0].partition("?")[0].rstrip("/").rpartition("/")[2]
 
 
-Moment = Annotated[datetime, AfterValidator(_in_living_memory)]
+Moment = Annotated[datetime, AfterValidator(_in_range)]
 InviteToken = Annotated[str, Field(max_length=500), AfterValidator(_last_segment)]
 HandleOrLink = Annotated[str, Field(max_length=500), AfterValidator(_last_segment), AfterValidator(read_handle)]
 
@@ -123,8 +123,8 @@ REQUEST_BOOKING = PersonalTool(
 RESCHEDULE_BOOKING = PersonalTool(
     name="reschedule_booking",
     title="Ask for a new time",
-    purpose="Ask the host to move a booking of the user's. An approved time stands until the new one is approved. "
-    "Returns a readBack first; repeat with confirm.",
+    purpose="Ask the host to move a booking of the user's. An approved time stands until the new one is approved; "
+    "ask for it again to withdraw the move. Returns a readBack first; repeat with confirm.",
     scope=Scope.BOOKING_REQUEST,
     effect=Effect.SETS,
     takes=NewTime,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Table, select
+from sqlalchemy import ColumnElement, Row, Table, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from timepoint_api.scheduling.bookings import BookingFilter, Status
@@ -56,6 +56,13 @@ class Diary:
         row |= {"starts_at": time.start, "ends_at": time.end}
         row |= {"proposed_starts_at": proposed and proposed.start, "proposed_ends_at": proposed and proposed.end}
         await self._save(bookings, row)
+
+    async def revise_events(self, host_id: str) -> None:
+        """A calendar app takes no notice of new words in an event unless its sequence has risen."""
+        coming = (
+            update(bookings).filter_by(host_id=host_id, status=Status.APPROVED).where(bookings.c.ends_at > self.now)
+        )
+        await self.connection.execute(coming.values(sequence=bookings.c.sequence + 1, updated_at=self.now))
 
     async def busy(self, user_id: str, apart_from: str = "") -> list[Span]:
         """The user's approved meetings, as host or as guest."""

@@ -19,16 +19,16 @@ from timepoint_api.scheduling.bookings import (
     WrongStatus,
 )
 from timepoint_api.scheduling.common import one_line
-from timepoint_api.scheduling.guests import BookingRequest, Ending, Host, NewTime, OpenTimes, Slot, SlotSearch
+from timepoint_api.scheduling.guests import BookingRequest, Ending, Host, NewTime, OpenTimes, SlotSearch
 from timepoint_api.scheduling.pages import HostProfile, Visibility
 from timepoint_api.scheduling.web import VIEW_BOOKING_PAGE, PageView
 from timepoint_api.tools import Route
-from timepoint_scheduling.booking.desk import Desk
+from timepoint_scheduling.booking.desk import Change, Desk
 from timepoint_scheduling.booking.diary import Diary
 from timepoint_scheduling.booking.records import Booking, Page
 from timepoint_scheduling.booking.slots import open_times
 from timepoint_scheduling.booking.spans import Span, instant, iso, local, spoken
-from timepoint_scheduling.booking.views import Views, in_both_zones, quoted
+from timepoint_scheduling.booking.views import first_of, in_both_zones, quoted
 from timepoint_scheduling.places import Places
 
 MOST_UNANSWERED = 5  # From one guest to one host.
@@ -37,7 +37,6 @@ MOST_UNANSWERED = 5  # From one guest to one host.
 @dataclass(frozen=True)
 class GuestTools:
     desk: Desk
-    views: Views
     places: Places
     patience: timedelta
 
@@ -72,31 +71,11 @@ class GuestTools:
             else:
                 page = await _page_named(diary, caller, search)
             busy = await diary.busy(page.host_id, apart_from=search.booking_id or "")
-        host_zone, minutes = page.settings.timezone, _length(page, minutes)
-        zone = zone or host_zone
+        zone, minutes = zone or page.settings.timezone, _length(page, minutes)
         earliest = max(diary.now, instant(search.earliest, zone)) if search.earliest else diary.now
-        first_day = local(earliest, zone).date()
         times = open_times(page.settings, minutes, busy, now=diary.now, earliest=earliest)
-        slots: list[Slot] = []
-        next_from, truncated = None, False
-        for time in () if page.settings.visibility is Visibility.PAUSED else times:
-            in_range = (local(time.start, zone).date() - first_day).days < search.days
-            if not in_range or len(slots) == search.limit:
-                next_from, truncated = iso(time.start, zone), in_range
-                break
-            seen = time.seen_in(zone)
-            slots.append(
-                Slot(weekday=seen.weekday, start=seen.start, end=seen.end, host_start=iso(time.start, host_zone))
-            )
-        found = OpenTimes(
-            handle=page.settings.handle,
-            timezone=zone,
-            host_timezone=host_zone,
-            duration_minutes=minutes,
-            slots=slots,
-            truncated=truncated,
-            next_from=next_from,
-        )
+        end_day = local(earliest, zone).date() + timedelta(days=search.days)
+        found = first_of(times, page, minutes, zone, before=end_day, limit=search.limit)
         return PageView(host=_profile(page), times=found)
 
     async def request(self, caller: Caller, request: BookingRequest) -> BookingOutcome:
@@ -122,7 +101,7 @@ class GuestTools:
                 f"Ask {_host(page)} for {in_both_zones(time, booking, page)}. The host will see the name "
                 f"{booking.guest_name!r} and the user's email address, and must approve.{quoted('Note', booking.note)}"
             )
-            return await self.views.outcome(change, read_back, booking, page, time)
+            return await change.save_if_confirmed(read_back, booking, page, about=time)
 
     async def reschedule(self, caller: Caller, new: NewTime) -> BookingOutcome:
         zone = new.timezone and await self.places.zone_of(new.timezone)
@@ -132,10 +111,10 @@ class GuestTools:
             booking.must_be_ahead(change.now)
             booking = replace(booking, guest_zone=zone or booking.guest_zone)
             page = await change.page_of(booking)
-            minutes = _length(page, new.duration_minutes or booking.time.minutes)
-            time = Span.lasting(minutes, instant(new.start, booking.guest_zone))
+            time = Span.lasting(new.duration_minutes or booking.time.minutes, instant(new.start, booking.guest_zone))
             if time == booking.time:
-                raise InvalidArguments("The booking is already at that time.", "Choose another with find_host_slots.")
+                return await _keep_the_time(change, booking, page)
+            _must_be_offered(page, time.minutes)
             moved = booking.moved(time, self.patience, change.now)
             await _must_be_open(change, moved, page)
             fate = "stands until the host approves" if moved.proposed else "was not yet approved, and is withdrawn"
@@ -143,7 +122,7 @@ class GuestTools:
                 f"Ask {_host(page)} to move the meeting to {in_both_zones(time, moved, page)}. "
                 f"The old time, {in_both_zones(booking.time, moved, page)}, {fate}."
             )
-            return await self.views.outcome(change, read_back, moved, page, time)
+            return await change.save_if_confirmed(read_back, moved, page, about=time)
 
     async def cancel(self, caller: Caller, ending: Ending) -> BookingOutcome:
         host_id = await self._host_of(caller, ending.booking_id)
@@ -154,22 +133,33 @@ class GuestTools:
             action = "Cancel the meeting with" if booking.status is Status.APPROVED else "Withdraw the request to"
             when = in_both_zones(booking.time, booking, page)
             read_back = f"{action} {_host(page)}: {when}.{quoted('Reason', ending.reason)}"
-            return await self.views.outcome(change, read_back, cancelled, page, booking.time)
+            return await change.save_if_confirmed(read_back, cancelled, page, about=booking.time)
 
     async def status(self, caller: Caller, wanted: BookingId) -> BookingDetail:
         may_host = caller.holds(Scope.BOOKING_HOST) and caller.email_verified
         async with self.desk.read() as diary:
             hosted = await diary.booking(id=wanted.booking_id, host_id=caller.user) if may_host else None
             booking = hosted or await _own_booking(diary, caller, wanted.booking_id)
-            return self.views.detail(booking, await diary.page_of(booking), diary.now)
+            return self.desk.views.detail(booking, await diary.page_of(booking), diary.now)
 
     async def list_mine(self, caller: Caller, wanted: BookingFilter) -> Bookings:
         async with self.desk.read() as diary:
-            return await self.views.listing(diary, "guest", caller.user, wanted)
+            return await self.desk.views.listing(diary, "guest", caller.user, wanted)
 
     async def _host_of(self, caller: Caller, booking_id: str) -> str:
         async with self.desk.read() as diary:
             return (await _own_booking(diary, caller, booking_id)).host_id
+
+
+async def _keep_the_time(change: Change, booking: Booking, page: Page) -> BookingOutcome:
+    """To ask for the time that stands is to withdraw the request for a new one."""
+    if not (booking.proposed and booking.awaits_answer(change.now)):
+        raise InvalidArguments("The booking is already at that time.", "Choose another with find_host_slots.")
+    read_back = (
+        f"Withdraw the request to {_host(page)} to move the meeting. "
+        f"It stays at {in_both_zones(booking.time, booking, page)}."
+    )
+    return await change.save_if_confirmed(read_back, booking.unmoved(), page, about=booking.time)
 
 
 async def _own_booking(diary: Diary, caller: Caller, booking_id: str) -> Booking:
@@ -203,6 +193,11 @@ async def _must_be_open(diary: Diary, booking: Booking, page: Page) -> None:
             f"The next is {spoken(nearest.start, zone)}." if nearest else "Choose an earlier one.",
             nextOpen=iso(nearest.start, zone) if nearest else None,
         )
+    if own := next(filter(time.overlaps, await diary.busy(booking.guest_id, apart_from=booking.id)), None):
+        raise SlotUnavailable(
+            f"The user has another meeting on {spoken(own.start, zone)}, so the host could not approve this one.",
+            "Choose another time, or cancel that meeting first.",
+        )
     others = [other for other in await diary.unanswered(page.host_id, booking.guest_id) if other.id != booking.id]
     if same := next((other for other in others if other.asked_for == time), None):
         raise WrongStatus("The user has already asked for this time.", "Wait for the host's answer.", bookingId=same.id)
@@ -214,13 +209,17 @@ async def _must_be_open(diary: Diary, booking: Booking, page: Page) -> None:
 
 
 def _length(page: Page, minutes: int | None) -> int:
-    offered = page.settings.meeting_lengths
-    if minutes and minutes not in offered:
+    minutes = minutes or page.settings.meeting_lengths[0]
+    _must_be_offered(page, minutes)
+    return minutes
+
+
+def _must_be_offered(page: Page, minutes: int) -> None:
+    if minutes not in (offered := page.settings.meeting_lengths):
         raise InvalidArguments(
             f"This host does not offer meetings of {minutes} minutes.",
             f"Choose one of these lengths: {', '.join(map(str, offered))}.",
         )
-    return minutes or offered[0]
 
 
 def _profile(page: Page) -> HostProfile:

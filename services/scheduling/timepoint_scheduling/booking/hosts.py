@@ -20,13 +20,12 @@ from timepoint_scheduling.booking.diary import Diary
 from timepoint_scheduling.booking.records import Booking, Page
 from timepoint_scheduling.booking.slots import clashes
 from timepoint_scheduling.booking.spans import spoken
-from timepoint_scheduling.booking.views import Views, in_both_zones, quoted
+from timepoint_scheduling.booking.views import in_both_zones, quoted
 
 
 @dataclass(frozen=True)
 class HostTools:
     desk: Desk
-    views: Views
 
     def routes(self) -> list[Route]:
         return [
@@ -38,7 +37,7 @@ class HostTools:
 
     async def list_requests(self, caller: Caller, wanted: BookingFilter) -> Bookings:
         async with self.desk.read() as diary:
-            return await self.views.listing(diary, "host", caller.user, wanted)
+            return await self.desk.views.listing(diary, "host", caller.user, wanted)
 
     async def approve(self, caller: Caller, approval: hosts.Approval) -> BookingOutcome:
         async with self.desk.read() as diary:
@@ -60,7 +59,7 @@ class HostTools:
             if booking.proposed:
                 read_back += f" This replaces {in_both_zones(booking.time, booking, page)}."
             read_back += " The guest will see the host's email address and meeting location."
-            return await self.views.outcome(change, read_back, approved, page, approved.time)
+            return await change.save_if_confirmed(read_back, approved, page, about=approved.time)
 
     async def decline(self, caller: Caller, ending: Ending) -> BookingOutcome:
         async with self.desk.change(hosts.DECLINE_BOOKING_REQUEST, caller, ending, caller.user) as change:
@@ -70,7 +69,7 @@ class HostTools:
             if booking.proposed:
                 read_back += f" The approved time stands: {in_both_zones(booking.time, booking, page)}."
             read_back += quoted("Reason", ending.reason)
-            return await self.views.outcome(change, read_back, declined, page, booking.asked_for)
+            return await change.save_if_confirmed(read_back, declined, page, about=booking.asked_for)
 
     async def cancel(self, caller: Caller, ending: Ending) -> BookingOutcome:
         async with self.desk.change(hosts.CANCEL_BOOKING_AS_HOST, caller, ending, caller.user) as change:
@@ -80,7 +79,7 @@ class HostTools:
             cancelled = booking.cancelled("host", ending.reason, change.now)
             when = in_both_zones(booking.time, booking, page)
             read_back = f"Cancel the meeting with {_guest(booking)}: {when}.{quoted('Reason', ending.reason)}"
-            return await self.views.outcome(change, read_back, cancelled, page, booking.time)
+            return await change.save_if_confirmed(read_back, cancelled, page, about=booking.time)
 
 
 async def _hosted(diary: Diary, caller: Caller, booking_id: str) -> tuple[Booking, Page]:

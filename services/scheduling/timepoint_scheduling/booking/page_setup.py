@@ -18,7 +18,6 @@ from timepoint_scheduling.booking.desk import ASK_TO_CONFIRM, Change, Desk
 from timepoint_scheduling.booking.diary import Diary
 from timepoint_scheduling.booking.records import Invite, Page, new_token
 from timepoint_scheduling.booking.spans import instant, spoken
-from timepoint_scheduling.booking.views import Views
 from timepoint_scheduling.places import Places
 
 MOST_ACTIVE_INVITES = 50
@@ -28,7 +27,6 @@ OFFICE_HOURS = {"days": ["mon", "tue", "wed", "thu", "fri"], "start": "09:00", "
 @dataclass(frozen=True)
 class PageTools:
     desk: Desk
-    views: Views
     places: Places
 
     def routes(self) -> list[Route]:
@@ -41,7 +39,7 @@ class PageTools:
 
     async def get(self, caller: Caller, _: NoArguments) -> OwnPage:
         async with self.desk.read() as diary:
-            return await self.views.own_page(diary, await _own_page(diary, caller))
+            return await self.desk.views.own_page(diary, await _own_page(diary, caller))
 
     async def update(self, caller: Caller, update: PageUpdate) -> PageOutcome:
         given = {name: value for name, value in update if value is not None and name in PageSettings.model_fields}
@@ -63,7 +61,9 @@ class PageTools:
                 await change.save_page(page)
             except IntegrityError:  # Another host, under another lock, has just taken it.
                 raise _taken(settings.handle) from None
-            return PageOutcome(confirmed=True, read_back=read_back, page=await self.views.own_page(change, page))
+            if old and old.in_calendar_events != page.in_calendar_events:
+                await change.revise_events(caller.user)
+            return PageOutcome(confirmed=True, read_back=read_back, page=await self.desk.views.own_page(change, page))
 
     async def create_invite(self, caller: Caller, new: NewInvite) -> InviteOutcome:
         async with self.desk.change(hosts.CREATE_INVITE_LINK, caller, new, caller.user) as change:
@@ -78,7 +78,7 @@ class PageTools:
             until = spoken(ends_at, zone) if ends_at else "it is revoked"
             read_back = f"Create the invite link {new.label!r}. Anyone who has it can ask for a meeting until {until}."
             invite = Invite(host_id=caller.user, label=new.label, created_at=change.now, ends_at=ends_at)
-            return await self._outcome(change, read_back, invite, page)
+            return await self._save_if_confirmed(change, read_back, invite, page)
 
     async def revoke_invite(self, caller: Caller, revocation: Revocation) -> InviteOutcome:
         async with self.desk.change(hosts.REVOKE_INVITE_LINK, caller, revocation, caller.user) as change:
@@ -88,13 +88,13 @@ class PageTools:
                 raise InviteEnded(f"This invite link is already {status}.", "Nothing more is needed.")
             read_back = f"Revoke the invite link {invite.label!r} for good. Bookings made through it stay."
             revoked = replace(invite, revoked=True, ends_at=change.now)
-            return await self._outcome(change, read_back, revoked, await change.page_of(invite))
+            return await self._save_if_confirmed(change, read_back, revoked, await change.page_of(invite))
 
-    async def _outcome(self, change: Change, read_back: str, invite: Invite, page: Page) -> InviteOutcome:
+    async def _save_if_confirmed(self, change: Change, read_back: str, invite: Invite, page: Page) -> InviteOutcome:
         if not await change.is_confirmed(read_back):
             return InviteOutcome(confirmed=False, read_back=read_back, next_step=ASK_TO_CONFIRM)
         await change.save_invite(invite)
-        link = self.views.invite_link(invite, page, change.now)
+        link = self.desk.views.invite_link(invite, page, change.now)
         return InviteOutcome(confirmed=True, read_back=read_back, invite_link=link)
 
 
@@ -119,7 +119,14 @@ def _changes(old: PageSettings | None, new: PageSettings) -> str:
     settings = "; ".join(f"{name.replace('_', ' ')}: {_worded(value)}" for name, value in changed)
     if old is None:
         return f"Create a booking page with {settings}."
-    return f"Set {settings}. Existing bookings stay." if changed else "The page's settings stay as they are."
+    if not changed:
+        return "The page's settings stay as they are."
+    read_back = f"Set {settings}. Existing bookings stay."
+    if new.location != old.location:
+        read_back += " Their location changes too, and their guests are sent no message."
+    if new.handle != old.handle:
+        read_back += f" Links to /book/{old.handle} stop working, and anyone can then take that handle."
+    return read_back
 
 
 def _worded(setting: object) -> str:

@@ -26,7 +26,11 @@ class Page:
     host_id: str
     host_email: str | None
     settings: PageSettings
-    feed_token: str = field(default_factory=new_token)
+    feed_token: str
+
+    @property
+    def in_calendar_events(self) -> tuple[str, str]:
+        return self.settings.display_name, self.settings.location
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,6 +103,9 @@ class Booking:
         if self.time.start <= now:
             raise WrongStatus("This meeting has begun.", "Ask for another with request_booking.")
         return replace(self, proposed=to, answer_by=min(answer_by, self.time.start), reason="")
+
+    def unmoved(self) -> Self:
+        return replace(self, proposed=None, answer_by=None)
 
     def must_be_ahead(self, now: datetime) -> None:
         if (status := self.status_at(now)) not in (Status.PENDING, Status.APPROVED):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 
-from timepoint_api.scheduling.pages import WEEKDAYS, PageSettings
+from timepoint_api.scheduling.pages import WEEKDAYS, PageSettings, Visibility
 from timepoint_runtime import zones
 from timepoint_scheduling.booking.spans import MINUTE, Span, instant, local
 
@@ -12,6 +12,8 @@ def open_times(
     page: PageSettings, minutes: int, busy: Sequence[Span], *, now: datetime, earliest: datetime
 ) -> Iterator[Span]:
     """In order, from the earliest start to the end of the host's horizon."""
+    if page.visibility is Visibility.PAUSED:
+        return
     earliest = max(earliest, now + page.notice_minutes * MINUTE)
     day = local(earliest, page.timezone).date()
     last_day = local(now, page.timezone).date() + timedelta(days=page.horizon_days)
@@ -26,19 +28,19 @@ def slots_on(day: date, page: PageSettings, minutes: int) -> list[Span]:
     """A start that the clocks skip is left out. One that they repeat is offered the first time."""
     if day in page.days_off:
         return []
-    slots = set()
-    for hours in page.weekly_hours:
-        if WEEKDAYS[day.weekday()][:3] not in hours.days:
-            continue
-        wall, closing = _on(day, hours.start), _on(day, hours.end)
-        closes_at = instant(closing, page.timezone)
-        while wall < closing:
-            reading = zones.read_wall_clock(wall, page.timezone)
-            slot = Span.lasting(minutes, instant(reading.moment, page.timezone))
-            if not reading.skipped and slot.end <= closes_at:
-                slots.add(slot)
-            wall += (page.step_minutes or minutes) * MINUTE
-    return sorted(slots, key=lambda slot: slot.start)
+    closing_after: dict[int, datetime] = {}  # By the minute of a start. Where hours overlap, the later closing holds.
+    for hours in sorted(page.weekly_hours, key=lambda hours: hours.end):
+        if WEEKDAYS[day.weekday()][:3] in hours.days:
+            opens, closes = _minute_of(hours.start), _minute_of(hours.end)
+            starts = range(opens, closes, page.step_minutes or minutes)
+            closing_after |= dict.fromkeys(starts, instant(_on(day, closes), page.timezone))
+    slots = []
+    for start, closing in sorted(closing_after.items()):
+        reading = zones.read_wall_clock(_on(day, start), page.timezone)
+        slot = Span.lasting(minutes, instant(reading.moment, page.timezone))
+        if not reading.skipped and slot.end <= closing:
+            slots.append(slot)
+    return slots
 
 
 def clashes(meeting: Span, busy: Sequence[Span], page: PageSettings) -> list[Span]:
@@ -47,6 +49,10 @@ def clashes(meeting: Span, busy: Sequence[Span], page: PageSettings) -> list[Spa
     return [other for other in busy if guarded.overlaps(other)]
 
 
-def _on(day: date, clock_time: str) -> datetime:
+def _minute_of(clock_time: str) -> int:
     hours, minutes = map(int, clock_time.split(":"))
-    return datetime.combine(day, time()) + timedelta(hours=hours, minutes=minutes)
+    return hours * 60 + minutes
+
+
+def _on(day: date, minute: int) -> datetime:
+    return datetime.combine(day, time()) + minute * MINUTE

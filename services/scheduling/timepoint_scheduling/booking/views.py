@@ -1,24 +1,24 @@
 """How records are shown to the people whom they concern."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
 from timepoint_api.scheduling.bookings import (
     BookingDetail,
     BookingFilter,
-    BookingOutcome,
     Bookings,
     BookingView,
     MeetingTime,
     Reschedule,
     Status,
 )
+from timepoint_api.scheduling.guests import OpenTimes, Slot
 from timepoint_api.scheduling.pages import InviteLink, OwnPage
 from timepoint_api.wire import MAX_RESULT_CHARACTERS
-from timepoint_scheduling.booking.desk import ASK_TO_CONFIRM, Change
 from timepoint_scheduling.booking.diary import Diary
 from timepoint_scheduling.booking.records import Booking, Invite, Page, Party
-from timepoint_scheduling.booking.spans import Span, iso, spoken
+from timepoint_scheduling.booking.spans import Span, iso, local, spoken
 
 ENDED_INVITES_SHOWN = 10
 
@@ -32,25 +32,37 @@ def quoted(label: str, words: str) -> str:
     return f" {label}: {words!r}." if words else ""
 
 
+def meeting_time(time: Span, booking: Booking, page: Page) -> MeetingTime:
+    return MeetingTime(
+        guest=time.seen_in(booking.guest_zone), host=time.seen_in(page.settings.timezone), duration_minutes=time.minutes
+    )
+
+
+def first_of(times: Iterable[Span], page: Page, minutes: int, zone: str, *, before: date, limit: int) -> OpenTimes:
+    """The times that start before a day on the guest's calendar, and where the rest begin."""
+    host_zone, next_from, truncated = page.settings.timezone, None, False
+    slots: list[Slot] = []
+    for time in times:
+        in_range = local(time.start, zone).date() < before
+        if not in_range or len(slots) == limit:
+            next_from, truncated = iso(time.start, zone), in_range
+            break
+        seen = time.seen_in(zone)
+        slots.append(Slot(weekday=seen.weekday, start=seen.start, end=seen.end, host_start=iso(time.start, host_zone)))
+    return OpenTimes(
+        handle=page.settings.handle,
+        timezone=zone,
+        host_timezone=host_zone,
+        duration_minutes=minutes,
+        slots=slots,
+        truncated=truncated,
+        next_from=next_from,
+    )
+
+
 @dataclass(frozen=True)
 class Views:
     public_url: str
-
-    async def outcome(self, change: Change, read_back: str, after: Booking, page: Page, about: Span) -> BookingOutcome:
-        """Save the booking if the read-back is confirmed, and say which it was."""
-        time = _meeting_time(about, after, page)
-        if not await change.is_confirmed(read_back):
-            return BookingOutcome(confirmed=False, read_back=read_back, next_step=ASK_TO_CONFIRM, time=time)
-        await change.save_booking(after)
-        return BookingOutcome(
-            confirmed=True,
-            read_back=read_back,
-            next_step="The host has yet to answer: check with get_booking_status."
-            if after.awaits_answer(change.now)
-            else None,
-            time=time,
-            booking=self.detail(after, page, change.now),
-        )
 
     def detail(self, booking: Booking, page: Page, now: datetime) -> BookingDetail:
         ics = None
@@ -101,12 +113,12 @@ class Views:
         if booking.proposed:
             reschedule = Reschedule(
                 status="pending" if answer_by else "expired" if booking.answer_by else "declined",
-                time=_meeting_time(booking.proposed, booking, page),
+                time=meeting_time(booking.proposed, booking, page),
             )
         return BookingView(
             booking_id=booking.id,
             status=booking.status_at(now),
-            time=_meeting_time(booking.time, booking, page),
+            time=meeting_time(booking.time, booking, page),
             host_handle=page.settings.handle,
             host_name=page.settings.display_name,
             guest_name=booking.guest_name,
@@ -119,9 +131,3 @@ class Views:
             location=page.settings.location if booking.status is Status.APPROVED else None,
             ics_url=None if booking.sequence is None else f"{self.public_url}/calendar/events/{booking.file_token}.ics",
         )
-
-
-def _meeting_time(time: Span, booking: Booking, page: Page) -> MeetingTime:
-    return MeetingTime(
-        guest=time.seen_in(booking.guest_zone), host=time.seen_in(page.settings.timezone), duration_minutes=time.minutes
-    )
