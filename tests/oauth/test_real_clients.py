@@ -173,10 +173,19 @@ async def test_an_unsafe_or_oversized_registration_is_refused(site, metadata, er
         ({"response_type": "token"}, "unsupported_response_type"),
     ],
 )
-async def test_a_request_that_cannot_be_granted_goes_back_to_the_client(site, app, changes, error):
+async def test_a_request_that_cannot_be_granted_goes_back_to_a_client_on_loopback(site, app, changes, error):
     back = httpx.URL((await site.front.http.get(app.authorization_url(**changes))).headers["location"])
     assert str(back).startswith(CALLBACK)
     assert (back.params["error"], back.params["state"], back.params["iss"]) == (error, "the app's state", site.url)
+
+
+@pytest.mark.parametrize("elsewhere", ["https://app.example/callback", "cursor://anysphere.cursor/oauth"])
+async def test_a_faulty_request_sends_nobody_to_another_site_unasked(site, browser, elsewhere):
+    app = await site.app(redirect_uris=[elsewhere])
+    url = app.authorization_url(redirect_uri=elsewhere, scope="admin")
+    page, answer = await browser.get(url), await site.front.http.get(url)
+    assert (page.status_code, "never granted by sign-in" in page.text) == (400, True)
+    assert (answer.status_code, answer.json()["error"]) == (400, "invalid_scope")
 
 
 async def test_text_that_a_database_cannot_hold_causes_no_fault(site, app, browser):

@@ -11,7 +11,7 @@ from mcp import Client
 from mcp.client.oauth import BrowserAuth
 from mcp.client.streamable_http import streamable_http_client
 
-from tests.oauth.world import Browser
+from tests.oauth.world import NO_TLS, Browser
 from tests.support.waiting import eventually
 from timepoint_edge.oauth.tokens import Kind, TokenStore
 
@@ -28,7 +28,7 @@ class Assistant:
     async def connected(self, url, mode="auto", **options):
         auth = BrowserAuth("Assistant", open_url=self._sign_in, **options)
         async with (
-            httpx2.AsyncClient(auth=auth, timeout=60, event_hooks={"response": [self._note]}) as http,
+            httpx2.AsyncClient(auth=auth, timeout=60, verify=NO_TLS, event_hooks={"response": [self._note]}) as http,
             Client(streamable_http_client(url, http_client=http), mode=mode) as self.client,
         ):
             yield self

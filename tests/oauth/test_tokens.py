@@ -8,7 +8,7 @@ from tests.oauth.world import lone_edge
 from tests.support.edge import NO_LIMITS
 from tests.support.waiting import eventually
 from timepoint_edge.access.keys import hash_of
-from timepoint_edge.oauth import tables
+from timepoint_edge.oauth import clients, tables
 from timepoint_edge.oauth.settings import SignInSettings
 from timepoint_edge.oauth.sign_in import OAuth
 from timepoint_edge.oauth.tokens import LIFETIMES, Kind
@@ -38,6 +38,12 @@ async def test_a_token_cannot_be_traded_for_one_on_the_bus(site, app):
     assert (await site.front.http.post("/token/bus", headers=headers)).status_code == 401
 
 
+@pytest.mark.parametrize(("scope", "balance"), [("time:read", None), ("read", 0)])
+async def test_only_a_token_that_may_read_the_balance_is_told_it(site, app, scope, balance):
+    headers = {"Authorization": f"Bearer {await app.token(scope=scope)}"}
+    assert (await site.front.http.get("/account/status", headers=headers)).json()["balance"] == balance
+
+
 async def test_a_code_needs_its_own_client_verifier_and_redirect(site, app):
     code, other = await app.code(), await site.app()
     assert (await other.redeem(code, code_verifier=app.verifier))["error"] == "invalid_grant"
@@ -51,6 +57,13 @@ async def test_a_code_works_once_even_on_two_edges_at_once(site, app):
     answers = await asyncio.gather(*(app.redeem(code) for _ in range(10)))
     (winner,) = (answer for answer in answers if "access_token" in answer)
     assert await site.refuses(winner["access_token"])  # Someone else had the code, so it may have been stolen.
+
+
+async def test_a_refresh_token_works_once_even_on_two_edges_at_once(site, app):
+    tokens = await app.tokens()
+    answers = await asyncio.gather(*(app.refresh(tokens) for _ in range(10)))
+    (winner,) = (answer for answer in answers if "access_token" in answer)
+    assert (await app.refresh(winner))["error"] == "invalid_grant"
 
 
 async def test_reusing_a_refresh_token_revokes_its_family_and_no_other(site, app, provider):
@@ -125,13 +138,16 @@ async def test_an_expired_code_or_refresh_token_is_refused(site, app):
     assert (await app.redeem(code))["error"] == (await app.refresh(tokens))["error"] == "invalid_grant"
 
 
-async def test_the_database_holds_no_token(site, app):
+async def test_neither_the_database_nor_the_log_holds_a_token(site, app, caplog):
+    caplog.set_level("DEBUG")
     tokens = await app.tokens()
+    assert await site.statuses((await app.refresh(tokens))["access_token"]) == {200}
+    assert (await app.refresh(tokens))["error"] == "invalid_grant"
     async with site.front.runtime.database.read() as connection:
         stored = str((await connection.execute(select(tables.tokens))).all())
     assert hash_of(tokens["access_token"]) in stored
-    assert tokens["access_token"] not in stored
-    assert tokens["refresh_token"] not in stored
+    for secret in (tokens["access_token"], tokens["refresh_token"], app.verifier):
+        assert secret not in stored + caplog.text
 
 
 async def test_pruning_removes_what_has_expired_and_nothing_else(embedded, provider, browser):
@@ -145,7 +161,7 @@ async def test_pruning_removes_what_has_expired_and_nothing_else(embedded, provi
         live, consent = await app.tokens(), await browser.consent_page(app.authorization_url())
 
         database = site.front.runtime.database
-        await OAuth(database, SignInSettings.read(provider.settings)).prune()
+        await OAuth(database, SignInSettings.read(provider.settings), site.url).prune()
 
         async with database.read() as connection:
             kinds = (tables.tokens, tables.flows, tables.clients)
@@ -154,9 +170,20 @@ async def test_pruning_removes_what_has_expired_and_nothing_else(embedded, provi
         assert (await browser.answer(consent)).status_code == 303
 
 
-async def test_made_up_tokens_are_cut_off_but_a_known_one_goes_on(embedded, provider):
-    async with lone_edge(embedded, provider) as site:
+async def test_registrations_that_nobody_uses_cannot_fill_the_database(site, provider, monkeypatch):
+    in_use = await site.app()
+    await in_use.tokens()
+    older, newer = await site.app(), await site.app()
+    monkeypatch.setattr(clients, "MOST_UNUSED", 1)
+    oauth = OAuth(site.front.runtime.database, SignInSettings.read(provider.settings), site.url)
+    await oauth.prune()
+    assert [bool(await oauth.clients.find(app.client_id)) for app in (in_use, older, newer)] == [True, False, True]
+
+
+async def test_registrations_and_made_up_tokens_are_cut_off_but_a_known_token_goes_on(embedded, provider):
+    async with lone_edge(embedded | {"RATE_LIMIT_ANONYMOUS": "1"}, provider) as site:
         token = await (await site.app()).token()
+        assert (await site.register()).status_code == 429
         assert await site.statuses(token) == {200}
         assert set().union(*[await site.statuses(f"tp_access_{n}") for n in range(25)]) == {401, 429}
         assert await site.statuses(token) == {200}

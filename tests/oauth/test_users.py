@@ -83,6 +83,12 @@ async def test_the_list_gives_the_id_to_link(app, provider, users):
     assert "zoe@example.com (unverified)" in await users("list")
 
 
+async def test_what_the_provider_says_of_someone_is_kept_as_one_line(app, provider, users):
+    await app.code(await provider.new_person("Zoe\0\r\nSmith\u202e", email=" "))
+    zoe = json.loads(await users("list", "--json"))[-1]
+    assert (zoe["name"], zoe["email"], zoe["email_verified"]) == ("Zoe Smith", None, False)
+
+
 async def test_signing_someone_out_stops_all_of_their_apps(site, app, provider, users):
     tokens = await app.tokens(ada := await provider.new_person())
     assert await site.statuses(tokens["access_token"]) == {200}

@@ -16,7 +16,7 @@ from timepoint_edge.oauth.documents import ClientDocuments
 
 CALLBACK = "http://127.0.0.1/callback"
 PUBLIC_ADDRESS = "93.184.215.14"  # Only ever given to the transport below, which connects to nothing.
-_NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # Spares each browser the loading of certificates.
+NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # Spares each client the loading of certificates.
 
 
 @dataclass
@@ -54,7 +54,7 @@ class Browser(httpx.AsyncClient):
         super().__init__(
             headers={"Accept": "text/html"},
             timeout=60,
-            verify=_NO_TLS,
+            verify=NO_TLS,
             limits=httpx.Limits(max_keepalive_connections=0),
         )
 

@@ -39,7 +39,8 @@ async def open_app(runtime: Runtime, toolsets: Set[Toolset]) -> AsyncIterator["A
         if (provider := SignInSettings.read(runtime.environment)).oidc_issuer:
             from timepoint_edge.oauth.sign_in import OAuth
 
-            sign_in = await stack.enter_async_context(OAuth(runtime.database, provider).running())
+            oauth = OAuth(runtime.database, provider, runtime.settings.public_url)
+            sign_in = await stack.enter_async_context(oauth.running())
         edge = await stack.enter_async_context(Edge.open(runtime, toolsets, buckets, sign_in))
         yield await stack.enter_async_context(open_web_app(edge))
 

@@ -6,7 +6,7 @@ from urllib.parse import SplitResult, urlsplit
 
 from mcp.shared.auth import InvalidScopeError, OAuthClientInformationFull
 from pydantic import AnyUrl, Field, field_validator
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 
 from timepoint_api.caller import Scope
 from timepoint_edge.oauth.settings import LOOPBACK_HOSTS, is_safe_for_secrets
@@ -16,6 +16,7 @@ from timepoint_runtime.database import Database
 
 KEPT_UNUSED = timedelta(days=7)
 KEPT_AFTER_USE = timedelta(days=365)
+MOST_UNUSED = 10_000
 LONGEST_URL = 1000
 
 # Any other scheme is taken for an installed app's own, such as cursor: or com.example.app:.
@@ -98,3 +99,10 @@ class Clients:
         expires_at = datetime.now(UTC) + KEPT_AFTER_USE
         async with self.database.write() as connection:
             await connection.execute(update(clients).filter_by(id=client_id).values(expires_at=expires_at))
+
+    async def forget_surplus(self) -> None:
+        """Anyone may register, so only the newest of those who never got a token are kept."""
+        unused = select(clients.c.id).where(clients.c.expires_at <= datetime.now(UTC) + KEPT_UNUSED)
+        surplus = unused.order_by(clients.c.expires_at.desc()).offset(MOST_UNUSED)
+        async with self.database.write(lock="pruning sign-in") as connection:
+            await connection.execute(delete(clients).where(clients.c.id.in_(surplus)))

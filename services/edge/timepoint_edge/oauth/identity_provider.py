@@ -12,6 +12,7 @@ from authlib.integrations.starlette_client import OAuth
 from timepoint_api.caller import SIGN_IN_NAMESPACE
 from timepoint_api.errors import Refusal
 from timepoint_api.model import Model
+from timepoint_api.scheduling.common import one_line
 from timepoint_edge.oauth.metrics import SIGN_INS
 from timepoint_edge.oauth.people import Profile
 from timepoint_edge.oauth.settings import SignInSettings
@@ -42,28 +43,38 @@ class Handshake(Model):
 
 
 class IdentityProvider:
-    def __init__(self, settings: SignInSettings) -> None:
+    def __init__(self, settings: SignInSettings, public_url: str) -> None:
         self._settings = settings
-        self._callback_url = settings.public_url + CALLBACK_PATH
+        self.callback_url = public_url + CALLBACK_PATH
         self._provider: Any = OAuth().register(
             "provider",
             client_id=settings.oidc_client_id,
             client_secret=settings.oidc_client_secret,
             server_metadata_url=f"{settings.oidc_issuer}/.well-known/openid-configuration",
-            client_kwargs={"scope": "openid email profile", "code_challenge_method": "S256", "timeout": 10},
+            client_kwargs={
+                "scope": "openid email profile",
+                "code_challenge_method": "S256",
+                "timeout": 10,
+                # Authlib makes a client for each request, and each would stall the edge while it read the certificates.
+                "verify": httpx2.create_ssl_context(),
+            },
         )
 
     async def invitation(self, state: str) -> tuple[str, Handshake]:
         """Where to send the browser."""
         with _failures_refused():
-            made = await self._provider.create_authorization_url(self._callback_url, state=state)
+            made = await self._provider.create_authorization_url(self.callback_url, state=state)
         return made["url"], Handshake.model_validate(made)
+
+    async def try_a_made_up_code(self) -> None:
+        """For `timepoint doctor`. The error that this raises tells whether the provider knows our id and secret."""
+        await self._provider.fetch_access_token(self.callback_url, code="made-up")
 
     async def profile_for(self, code: str, handshake: Handshake) -> Profile:
         for_us = {"aud": {"essential": True, "value": self._settings.oidc_client_id}}
         with _failures_refused():
             token = await self._provider.fetch_access_token(
-                self._callback_url, code=code, code_verifier=handshake.code_verifier
+                self.callback_url, code=code, code_verifier=handshake.code_verifier
             )
             claims = token["userinfo"] = await self._provider.parse_id_token(token, handshake.nonce, for_us)
             if not claims or not str(claims["sub"]).isprintable():
@@ -80,7 +91,7 @@ class IdentityProvider:
 
 
 def _text_of(claims: Mapping[str, Any], name: str) -> str | None:
-    return str(claims.get(name) or "").replace("\0", "")[:254] or None
+    return one_line(str(claims.get(name) or ""))[:254] or None
 
 
 @contextmanager

@@ -1,11 +1,12 @@
 """The OpenID Connect provider. This is all that a process without one imports of the package."""
 
+from collections.abc import Mapping
 from typing import Annotated, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
-from timepoint_runtime.settings import BaseUrl, CoreSettings, Settings
+from timepoint_runtime.settings import BadSetting, BaseUrl, CoreSettings, Settings
 
 LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
 
@@ -27,13 +28,19 @@ class SignInSettings(Settings):
     )
     oidc_client_id: str | None = Field(None, description="This server's client id at the provider.")
     oidc_client_secret: str | None = Field(None, repr=False, description="The secret that goes with that id.")
-    public_url: BaseUrl = CoreSettings.model_fields["public_url"]  # type: ignore[assignment]
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         missing = [name.upper() for name, value in self if value is None]
         if 0 < len(missing) < 3:
             raise ValueError(f"Sign-in also needs {' and '.join(missing)}")
-        if self.oidc_issuer and (urlsplit(self.public_url).path or not is_safe_for_secrets(self.public_url)):
-            raise ValueError("Sign-in needs a TIMEPOINT_PUBLIC_URL with no path, on https or on loopback")
         return self
+
+    @classmethod
+    def read(cls, environment: Mapping[str, str]) -> Self:
+        settings = super().read(environment)
+        if settings.oidc_issuer:
+            public_url = CoreSettings.read(environment).public_url
+            if urlsplit(public_url).path or not is_safe_for_secrets(public_url):
+                raise BadSetting("Sign-in needs a TIMEPOINT_PUBLIC_URL with no path, on https or on loopback.")
+        return settings

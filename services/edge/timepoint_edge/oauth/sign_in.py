@@ -31,15 +31,15 @@ KEPT_AFTER_EXPIRY = timedelta(days=3)
 
 
 class OAuth:
-    def __init__(self, database: Database, settings: SignInSettings) -> None:
-        self.public_url = settings.public_url
-        self.provider = IdentityProvider(settings)
+    def __init__(self, database: Database, settings: SignInSettings, public_url: str) -> None:
+        self.public_url = public_url
+        self.provider = IdentityProvider(settings, public_url)
         self.documents = ClientDocuments()
         self.clients = Clients(database)
         self.flows = Flows(database)
         self.people = People(database)
         self.tokens = TokenStore(database)
-        secure = settings.public_url.startswith("https:")
+        secure = public_url.startswith("https:")
         self.browser_cookie = Cookie("timepoint_browser", FLOW_LASTS, secure)
         self.visitor_cookie = Cookie("timepoint_visitor", LIFETIMES[Kind.VISIT], secure)
         self._known = KnownTokens(self.tokens)
@@ -80,3 +80,4 @@ class OAuth:
         for table, before in ((tables.flows, now), (tables.clients, now), (tables.tokens, now - KEPT_AFTER_EXPIRY)):
             async with self._database.write(lock="pruning sign-in") as connection:
                 await connection.execute(delete(table).where(table.c.expires_at < before))
+        await self.clients.forget_surplus()

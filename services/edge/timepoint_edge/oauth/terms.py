@@ -38,8 +38,8 @@ class Terms(Model):
     redirect_uri: str = ""
     named_its_redirect: bool = False
 
-    def covers(self, resource: str | None) -> bool:
-        return resource is not None and self.resource in (WHOLE_SERVER, resource)
+    def covers(self, resource: str) -> bool:
+        return self.resource in (WHOLE_SERVER, resource)
 
 
 def grantable(names: Iterable[str]) -> list[Scope]:

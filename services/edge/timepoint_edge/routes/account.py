@@ -6,6 +6,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
+from timepoint_api.caller import Scope
 from timepoint_api.errors import BadCredential, CredentialRequired, Refusal
 from timepoint_api.ledger import GET_BALANCE, User
 from timepoint_edge.edge import Edge
@@ -32,7 +33,7 @@ async def account_status(request: Request, edge: TheEdge) -> dict[str, Any]:
         "tier": tier,
         "scopes": client.key.scopes if client.key else sorted(client.caller.scopes),
         "key_name": client.key and client.key.name,
-        "balance": balance,
+        "balance": balance if client.key or client.caller.holds(Scope.READ) else None,
     }
 
 

@@ -1,8 +1,10 @@
 """OAuth's four endpoints, answered by the SDK's handlers."""
 
 import json
+from urllib.parse import parse_qsl, urlsplit
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse
 from mcp.server.auth.handlers.authorize import AuthorizationHandler
 from mcp.server.auth.handlers.register import RegistrationHandler
 from mcp.server.auth.handlers.revoke import RevocationHandler
@@ -17,6 +19,7 @@ from timepoint_edge.oauth.cookies import fields_of
 from timepoint_edge.oauth.documents import names_a_document
 from timepoint_edge.oauth.routes.dependencies import LIMITED_BY_ADDRESS, TheOAuth, redirect, stranger
 from timepoint_edge.oauth.server import CONSENT_PATH, AuthorizationServer
+from timepoint_edge.oauth.settings import LOOPBACK_HOSTS
 from timepoint_edge.routes.dependencies import TheEdge
 from timepoint_edge.web.pages import wants_a_page
 
@@ -42,14 +45,16 @@ async def authorize(request: Request, oauth: TheOAuth) -> Response:
     location = response.headers.get("location", "")
     if location.startswith(CONSENT_PATH):
         return oauth.browser_cookie.write(redirect(location), browser)
-    if location:
+    if urlsplit(location).hostname in LOOPBACK_HOSTS:
         return redirect(construct_redirect_uri(location, iss=oauth.public_url))
+    # Anyone can register any site. Sending a fault there would make us an open redirect (RFC 9700, 4.11.2).
+    fault = dict(parse_qsl(urlsplit(location).query)) if location else json.loads(bytes(response.body))
     if wants_a_page(request):
-        fault = json.loads(bytes(response.body))["error_description"]
         raise InvalidArguments(
-            f"The app's request cannot be accepted. {fault:.300}", "Remove this server from the app, and add it again."
+            f"The app's request cannot be accepted. {fault.get('error_description', ''):.300}",
+            "Remove this server from the app, and add it again.",
         )
-    return response
+    return JSONResponse(fault, 400, {"Cache-Control": "no-store"})
 
 
 @router.post(TOKEN_PATH)
