@@ -98,7 +98,7 @@ class Timeline(CountedPage):
     resolved: Omitted[list[Resolution]] = None
     items: list[TimelineEntry]
     later_highlights: Omitted[list[TimelineEntry]] = Field(
-        None, description="The best-known moments of the rest of the period, when it has more than fit on a page."
+        None, description="The best-known moments of the rest of the period, when it has more than 100."
     )
 
 

@@ -47,11 +47,11 @@ def country_of(place: Place) -> str | None:
     if place.country or place.latitude is None or place.longitude is None:
         return place.country
     north, east = place.latitude, place.longitude
-    squares = product(*(range(round(degrees) - 1, round(degrees) + 2) for degrees in (north, east)))
+    rows, columns = (range(round(degrees) - 1, round(degrees) + 2) for degrees in (north, east))
     narrowing = math.cos(math.radians(north))
     near = (
         (math.hypot(town_north - north, (town_east - east) * narrowing), country)
-        for square in squares
+        for square in product(rows, columns)
         for town_north, town_east, country in _towns().get(square, ())
     )
     return min(near, default=(0, None))[1]
