@@ -192,7 +192,7 @@ async def test_an_invite_link_opens_a_private_page_until_it_ends(world, gus, end
     with pytest.raises(NotFound):
         await gus.requests(hedy)
     assert (await gus.call("get_host_booking_profile", invite=link["url"] + "?timezone=UTC"))["displayName"] == "Hedy"
-    booking_id = await gus.books(hedy, handle=None, invite=link["url"])
+    booking_id = await gus.books(hedy, handle=link["url"])
 
     if end == "revoked":
         await hedy.do("revoke_invite_link", inviteId=link["inviteId"])

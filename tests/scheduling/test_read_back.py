@@ -88,3 +88,8 @@ async def test_a_host_is_told_what_a_new_handle_or_location_does_to_others(hedy)
     shown = await hedy.call("update_booking_page", handle=f"{hedy.handle}-2", location="Room 5")
     assert f"Links to /book/{hedy.handle} stop working" in shown["readBack"]
     assert "Their location changes too" in shown["readBack"]
+
+
+async def test_a_note_is_read_back_as_it_was_written(hedy, gus):
+    shown = await gus.call("request_booking", handle=hedy.handle, start=MONDAY_TEN, timezone="UTC", note='It\'s\n"on"')
+    assert shown["readBack"].endswith('Note: “It\'s "on"”')

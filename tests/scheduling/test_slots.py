@@ -125,8 +125,15 @@ async def test_notice_weekends_days_off_and_the_horizon_all_hold(world, gus):
     starts = await gus.slots(host)
     assert starts[:2] == ["2027-03-05T16:00:00+01:00", "2027-03-09T09:00:00+01:00"]
     assert starts[-1] == "2027-03-09T16:00:00+01:00"
-    for closed in ("2027-03-05T15:00", "2027-03-06T10:00", "2027-03-08T10:00", "2027-03-09T10:10", "2027-03-10T10:00"):
-        with pytest.raises(SlotUnavailable):
+    for closed, why in [
+        ("2027-03-05T10:00", "has passed"),
+        ("2027-03-05T15:00", "150 minutes of notice"),
+        ("2027-03-06T10:00", "not one of"),
+        ("2027-03-08T10:00", "not one of"),
+        ("2027-03-09T10:10", "not one of"),
+        ("2027-03-10T10:00", "4 days ahead"),
+    ]:
+        with pytest.raises(SlotUnavailable, match=why):
             await gus.requests(host, closed, timezone="Europe/Berlin")
 
 

@@ -1,7 +1,7 @@
 """The tools of someone who wants a meeting."""
 
 from datetime import datetime
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -33,6 +33,14 @@ _START = "An open time's start, from find_host_slots. With no offset, it is read
 class Host(TimeArguments):
     handle: HandleOrLink | None = Field(None, description="The host's handle, or their /book/<handle> link.")
     invite: InviteToken | None = Field(None, description="An invite link, in place of the handle.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_an_invite_in_its_place(cls, sent: Any) -> Any:
+        """An agent that is handed a link may not notice which kind it is."""
+        if isinstance(sent, dict) and "/invite/" in str(sent.get("handle")):
+            return sent | {"handle": None, "invite": sent["handle"]}
+        return sent
 
     @property
     def names_a_host(self) -> bool:

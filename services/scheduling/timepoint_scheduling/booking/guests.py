@@ -1,7 +1,7 @@
 """What a guest can do: look at a host's open times, ask for one, move it, or cancel."""
 
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from timepoint_api.caller import Caller, Scope
 from timepoint_api.errors import InvalidArguments, NotFound
@@ -26,7 +26,7 @@ from timepoint_api.tools import Route
 from timepoint_scheduling.booking.desk import Change, Desk
 from timepoint_scheduling.booking.diary import Diary
 from timepoint_scheduling.booking.records import Booking, Page
-from timepoint_scheduling.booking.slots import open_times
+from timepoint_scheduling.booking.slots import first_start, last_day, open_times
 from timepoint_scheduling.booking.spans import Span, instant, iso, local, spoken
 from timepoint_scheduling.booking.views import first_of, in_both_zones, quoted
 from timepoint_scheduling.places import Places
@@ -119,8 +119,8 @@ class GuestTools:
             await _must_be_open(change, moved, page)
             fate = "stands until the host approves" if moved.proposed else "was not yet approved, and is withdrawn"
             read_back = (
-                f"Ask {_host(page)} to move the meeting to {in_both_zones(time, moved, page)}. "
-                f"The old time, {in_both_zones(booking.time, moved, page)}, {fate}."
+                f"Ask {_host(page)} for a new time: {in_both_zones(time, moved, page)}. "
+                f"The old time {fate}: {in_both_zones(booking.time, moved, page)}."
             )
             return await change.save_if_confirmed(read_back, moved, page, about=time)
 
@@ -165,7 +165,10 @@ async def _keep_the_time(change: Change, booking: Booking, page: Page) -> Bookin
 async def _own_booking(diary: Diary, caller: Caller, booking_id: str) -> Booking:
     if booking := await diary.booking(id=booking_id, guest_id=caller.user):
         return booking
-    raise NotFound("The user has requested no booking with this id.", "list_my_booking_requests gives their ids.")
+    raise NotFound(
+        "The user has requested no booking with this id.",
+        "list_my_booking_requests gives their ids. A host cancels with cancel_booking_as_host.",
+    )
 
 
 async def _page_named(diary: Diary, caller: Caller, host: Host) -> Page:
@@ -189,7 +192,7 @@ async def _must_be_open(diary: Diary, booking: Booking, page: Page) -> None:
     nearest = next(open_times(page.settings, time.minutes, busy, now=diary.now, earliest=time.start), None)
     if nearest != time:
         raise SlotUnavailable(
-            f"{spoken(time.start, zone)} is not one of the host's open times.",
+            f"{spoken(time.start, zone)} {_why_not_open(time, page, diary.now)}.",
             f"The next is {spoken(nearest.start, zone)}." if nearest else "Choose an earlier one.",
             nextOpen=iso(nearest.start, zone) if nearest else None,
         )
@@ -206,6 +209,17 @@ async def _must_be_open(diary: Diary, booking: Booking, page: Page) -> None:
             f"This host has yet to answer {MOST_UNANSWERED} requests from the user.",
             "Wait for an answer, or withdraw a request.",
         )
+
+
+def _why_not_open(time: Span, page: Page, now: datetime) -> str:
+    settings = page.settings
+    if time.start < now:
+        return "has passed"
+    if time.start < first_start(settings, now):
+        return f"is too soon: the host needs {settings.notice_minutes} minutes of notice"
+    if local(time.start, settings.timezone).date() > last_day(settings, now):
+        return f"is too far off: the host takes requests {settings.horizon_days} days ahead"
+    return "is not one of the host's open times"
 
 
 def _length(page: Page, minutes: int | None) -> int:

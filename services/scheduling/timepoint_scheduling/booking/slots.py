@@ -14,14 +14,21 @@ def open_times(
     """In order, from the earliest start to the end of the host's horizon."""
     if page.visibility is Visibility.PAUSED:
         return
-    earliest = max(earliest, now + page.notice_minutes * MINUTE)
+    earliest = max(earliest, first_start(page, now))
     day = local(earliest, page.timezone).date()
-    last_day = local(now, page.timezone).date() + timedelta(days=page.horizon_days)
-    while day <= last_day:
+    while day <= last_day(page, now):
         if slots := [slot for slot in slots_on(day, page, minutes) if slot.start >= earliest]:
             nearby = clashes(Span(slots[0].start, slots[-1].end), busy, page)
             yield from (slot for slot in slots if not clashes(slot, nearby, page))
         day += timedelta(days=1)
+
+
+def first_start(page: PageSettings, now: datetime) -> datetime:
+    return now + page.notice_minutes * MINUTE
+
+
+def last_day(page: PageSettings, now: datetime) -> date:
+    return local(now, page.timezone).date() + timedelta(days=page.horizon_days)
 
 
 def slots_on(day: date, page: PageSettings, minutes: int) -> list[Span]:

@@ -13,6 +13,7 @@ from timepoint_api.scheduling.bookings import (
     Reschedule,
     Status,
 )
+from timepoint_api.scheduling.common import one_line
 from timepoint_api.scheduling.guests import OpenTimes, Slot
 from timepoint_api.scheduling.pages import InviteLink, OwnPage
 from timepoint_api.wire import MAX_RESULT_CHARACTERS
@@ -29,7 +30,8 @@ def in_both_zones(time: Span, booking: Booking, page: Page) -> str:
 
 
 def quoted(label: str, words: str) -> str:
-    return f" {label}: {words!r}." if words else ""
+    """The caller's own words. Another person's are shown with repr, so that they cannot pass for ours."""
+    return f" {label}: “{one_line(words)}”" if words else ""
 
 
 def meeting_time(time: Span, booking: Booking, page: Page) -> MeetingTime:
