@@ -12,6 +12,7 @@ from timepoint_api.history.common import MAX_MATCHES
 from timepoint_api.history.finding import Branch, GraphStats, YearRange
 from timepoint_graph import walks
 from timepoint_graph.browsing import branches, date_order
+from timepoint_graph.builtin import fulltext
 from timepoint_graph.builtin.matching import Matching
 from timepoint_graph.builtin.rows import EVERYONE, MOMENT_COLUMNS, moments_from, visible
 from timepoint_graph.builtin.searching import Searcher
@@ -50,14 +51,14 @@ class BuiltInGraph:
         else:
             begins_then = moments.c.begins.between(selection.period.first.earliest, selection.period.last.latest)
             matching = Matching(self.store, (visible(moments, viewer), begins_then))
-        matching = matching.where(moments.c.begins != UNDATED.earliest)
+        matching = matching.where(moments.c.begins != UNDATED.earliest, doubting=[fulltext.in_year(UNDATED.year)])
         if topic:
             matching = matching.with_all_of(await Searcher(self.store, viewer).spelt(topic))
-        total = await matching.count()
+        total = await matching.count() if selection.wants_total else MAX_MATCHES + 1
         if best_known_first:
             page = await matching.best_known(selection.limit, selection.offset, total)
         else:
-            page = await matching.earliest(selection.limit, selection.offset, total)
+            page = await matching.earliest(selection.limit, selection.offset, total, selection.period.first)
         return Listing(page, min(total, MAX_MATCHES), total <= MAX_MATCHES)
 
     async def on_day(self, month: int, day: int, selection: Selection, viewer: Viewer) -> Listing:

@@ -54,8 +54,8 @@ class Store:
             return column == any_(literal([*values], ARRAY(Text)))
         return column.in_(select(func.json_each(json.dumps([*values])).table_valued("value")))
 
-    def matches(self, groups: fulltext.Groups) -> ColumnElement[bool]:
-        return fulltext.matches(groups, is_postgres=self.database.is_postgres)
+    def matches(self, groups: fulltext.Groups, without: Collection[str] = ()) -> ColumnElement[bool]:
+        return fulltext.matches(groups, without, is_postgres=self.database.is_postgres)
 
     async def find(self, names: Collection[str]) -> dict[str, Moment]:
         """The public moment that each id, other source's id, path or former path stands for."""
