@@ -17,7 +17,6 @@ _LONGEST_TEXT = 2000
 class Profile:
     names: tuple[frozenset[str], ...]
     strengths: Mapping[str, float]  # By stem.
-    place: frozenset[str]
 
 
 def profile_of(moment: Moment) -> Profile:
@@ -27,10 +26,6 @@ def profile_of(moment: Moment) -> Profile:
 def words_of(moment: Moment) -> set[str]:
     texts = _texts(_names(moment), moment.figures, moment.place, moment.tags, moment.summary[:_LONGEST_TEXT])
     return {word for text in texts.values() for word in words(text)}
-
-
-def is_in(moment: Moment, place: str) -> bool:
-    return stems(place) <= profile_of(moment).place
 
 
 def _names(moment: Moment) -> tuple[str, ...]:
@@ -58,4 +53,4 @@ def _profile(
 ) -> Profile:
     texts = _texts(names, figures, place, tags, summary)
     strengths = {stem(word): strength for strength, text in texts.items() for word in words(text)}
-    return Profile(tuple(filter(None, map(stems, names))), strengths, stems(texts[PLACE]))
+    return Profile(tuple(filter(None, map(stems, names))), strengths)
