@@ -66,7 +66,7 @@ async def answers(history, user, moments):
         try:
             return await history.call(tool, USERS[user], **arguments)
         except NotFound as refusal:
-            return refusal.to_wire() | {"error": "Only repeats what was asked."}
+            return refusal.to_wire() | dict.fromkeys(("error", "asked"), "Only repeats what was asked.")
 
     return [(tool, await answer(tool, arguments)) for tool, arguments in reads(moments)]
 

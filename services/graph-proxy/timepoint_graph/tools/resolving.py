@@ -31,6 +31,7 @@ class MomentNotFound(NotFound):
         super().__init__(
             f"No one moment clearly matches {asked!r}." if candidates else f"No moment matches {asked!r}.",
             "Call again with a candidate's path, or use search_moments." if candidates else "Use search_moments.",
+            asked=asked,
             candidates=[*map(mention, candidates[:_OFFERED])],
         )
 
