@@ -2,7 +2,7 @@ from contextlib import ExitStack, asynccontextmanager
 
 import pytest
 
-from tests.generation.world import NO_WAITING, open_world
+from tests.generation.world import open_world
 from tests.support.gateway import SIGNING_SECRET
 from tests.support.servers import Nats
 
@@ -22,18 +22,11 @@ def make_world(postgres, tmp_path_factory):
     return make
 
 
-@pytest.fixture(scope="module", params=["embedded, built-in", "embedded, gateway", "split, built-in", "split, gateway"])
-async def every_world(request, make_world):
-    size, ledger = request.param.split(", ")
-    async with make_world(size, NO_WAITING | {"TIMEPOINT_JOBS_PER_USER": "100"}, ledger=ledger) as world:
-        yield world
-
-
 @pytest.fixture
-def any_world(every_world):
-    """Flash at both sizes and on both ledgers. A call returns its job id at once."""
-    yield every_world
-    every_world.recover()
+def world(shared):
+    """The module's own `shared` world, which each test finds healthy."""
+    yield shared
+    shared.recover()
 
 
 @pytest.fixture(scope="module")

@@ -8,6 +8,7 @@ from tests.generation.world import NO_WAITING, User, unique
 from tests.standins.model import NOT_JSON
 from tests.support.waiting import eventually
 from timepoint_generation.chat import MAX_TURNS
+from timepoint_generation.tables import turns
 
 IDES = "Assassination of Julius Caesar"
 
@@ -41,17 +42,20 @@ async def test_a_conversation_goes_on_in_another_process_and_only_for_its_user(m
 
 
 async def test_a_conversation_and_its_prompt_are_bounded_and_the_last_turn_can_be_retried(model_world):
-    ada, turn = await model_world.user(credits=MAX_TURNS + 5), {}
+    ada = await model_world.user(credits=5)
+    first = await ada.says(IDES, "Caesar")
+    talk = {"conversation_id": first["conversation_id"], "path": first["path"], "character": first["character"]}
+    since = [{"number": n, "message": f"{n} {'o' * 900}", "reply": "No."} for n in range(2, MAX_TURNS)]
+    async with model_world.deployment.runtime.database.write() as connection:
+        await connection.execute(turns.insert().values(owner=ada.id, **talk), since)
 
-    for number in range(MAX_TURNS):
-        last = {"message": f"{number} {'o' * 900}", "conversation_id": turn.get("conversation_id")}
-        turn = await ada.says(IDES, "Caesar", **last, idempotency_key=number)
+    last = await ada.says(**talk, idempotency_key="last")
 
     remembered = [each["message"].split()[0] for each in model_world.model.data_of_last("Reply")["conversation"]]
-    assert remembered == [str(number) for number in range(MAX_TURNS - 7, MAX_TURNS - 1)]
-    assert (await ada.says(IDES, "Caesar", **last))["code"] == "conversation_full"
-    assert await ada.says(IDES, "Caesar", **last, idempotency_key=MAX_TURNS - 1) == turn
-    assert await ada.balance() == 5
+    assert remembered == [str(number) for number in range(MAX_TURNS - 6, MAX_TURNS)]
+    assert (last["turns_left"], (await ada.says(**talk))["code"]) == (0, "conversation_full")
+    assert await ada.says(**talk, idempotency_key="last") == last | {"repeated": True}
+    assert await ada.balance() == 3
 
 
 async def test_a_name_may_be_partial_but_an_unknown_or_shared_one_lists_the_characters(model_world):
@@ -77,22 +81,23 @@ async def test_a_failed_turn_is_refunded_and_is_no_part_of_the_conversation(mode
 
 
 @pytest.fixture(scope="module")
-async def world(make_world):
+async def shared(make_world):
     async with make_world("split", NO_WAITING) as world:
         yield world
 
 
-async def test_flash_alone_plays_a_public_scene_and_keeps_the_thread(world):
+async def test_flash_alone_plays_a_public_scene_and_is_reminded_of_the_conversation(world):
     ada, bob = await world.user(), await world.user(credits=2)
     path = (await ada.generates(visibility="public"))["path"]
 
-    first = await bob.says(path, "maren")
+    first = await bob.says(path, "maren", "Who trims the lamp?")
     second = await bob.says(path, "maren", "And then?", conversation_id=first["conversation_id"])
 
     assert (second["reply"].startswith("Keep the wick short"), second["balance"]) == (True, 0)
     opening, sequel = world.flash.chats[-2:]
-    assert (opening["character"], sequel["session_id"]) == ("Maren Holt", opening["answered_in"])
-    assert opening["answered_in"] not in json.dumps(second)
+    assert opening == {"character": "Maren Holt", "message": "Who trims the lamp?"}
+    assert sequel.keys() == opening.keys()  # No session, which Flash would lose, or show to any key holder.
+    assert all(words in sequel["message"] for words in (opening["message"], first["reply"], "And then?"))
 
 
 async def test_flash_alone_says_why_it_cannot_play_a_draft_and_can_once_that_is_published(world):

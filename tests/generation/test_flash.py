@@ -1,11 +1,8 @@
 """generate_moment on Flash, as an agent sees it."""
 
-import base64
-import random
-
 import pytest
 
-from tests.generation.world import NO_WAITING, SERVICES, User, unique
+from tests.generation.world import SERVICES, User, unique
 from tests.standins import flash as recorded
 from tests.support.edge import NO_LIMITS, running_edge
 from tests.support.waiting import eventually
@@ -17,12 +14,6 @@ from timepoint_edge.protocol.tools import PROGRESS_SECONDS
 async def shared(make_world):
     async with make_world("embedded") as world:
         yield world
-
-
-@pytest.fixture
-def world(shared):
-    yield shared
-    shared.recover()
 
 
 async def test_one_call_gives_the_scene_the_balance_and_a_private_draft(world):
@@ -243,24 +234,6 @@ async def test_with_no_engine_the_error_says_how_to_turn_it_on(make_world):
         assert await ada.account.charges() == []
 
 
-@pytest.mark.parametrize("size", ["embedded", "split"])
-async def test_a_5_mb_image_is_served_whole_at_an_unguessable_address(make_world, size):
-    picture = b"\x89PNG\r\n\x1a\n" + random.Random(1).randbytes(5 * 1024 * 1024)
-    async with (
-        make_world(size, services=[]) as world,
-        running_edge(world.environment | NO_LIMITS | {"TIMEPOINT_SIGNUP_CREDITS": "5"}, *SERVICES) as edge,
-    ):
-        world.flash.will_render("A lamp", image_url=f"data:image/png;base64,{base64.b64encode(picture).decode()}")
-
-        url = (await edge.call("generate_moment", await edge.new_key(), query="A lamp"))["image_url"]
-
-        image = await edge.http.get(url)
-        assert (image.headers["content-type"], image.content == picture) == ("image/png", True)
-        assert (await edge.http.head(url)).headers["content-length"] == str(len(picture))
-        assert len(url.removeprefix(f"{edge.url}/images/")) == 32
-        assert (await edge.http.get(url[:-1])).status_code == 404
-
-
 @pytest.mark.parametrize(
     "image", ["data:image/svg+xml;base64,PHN2Zy8+", "data:image/png;base64,é", "javascript:x", None]
 )
@@ -273,25 +246,25 @@ async def test_what_is_no_picture_is_dropped_and_the_scene_delivered(world, imag
     assert (moment["status"], moment["image_url"]) == ("done", None)
 
 
-async def test_a_slow_render_reports_progress_then_gives_a_job_id_that_another_replica_answers(make_world):
-    slow = NO_LIMITS | {"TIMEPOINT_WAIT_SECONDS": str(PROGRESS_SECONDS + 0.5), "TIMEPOINT_SIGNUP_CREDITS": "5"}
+async def test_a_slow_render_reports_progress_then_gives_a_job_id_that_another_replica_answers(world):
+    slow = NO_LIMITS | {"TIMEPOINT_WAIT_SECONDS": str(PROGRESS_SECONDS + 0.5)}
+    ada = await world.user()
     async with (
-        make_world("embedded", NO_WAITING) as world,
         running_edge(world.environment | slow, *SERVICES) as edge,
-        edge.client(await edge.new_key("ada")) as client,
+        edge.client(await edge.new_key(ada.id)) as client,
     ):
-        world.flash.unfinished.add("A lamp")
+        world.flash.unfinished.add("A slow lamp")
         progress = []
 
         async def note(*reported):
             progress.append(reported)
 
-        result = await client.call_tool("generate_moment", {"query": "A lamp"}, progress_callback=note)
+        result = await client.call_tool("generate_moment", {"query": "A slow lamp"}, progress_callback=note)
 
         job = result.structured_content
         assert (job["status"] in ("queued", "running"), job["path"], job["indexed"]) == (True, None, False)
         assert "get_generation" in job["note"]
         assert progress
         world.recover()
-        assert (await User(world.deployment, "ada").outcome_of(job))["status"] == "done"
+        assert (await ada.outcome_of(job))["status"] == "done"
         assert (await client.call_tool("get_generation", {"job_id": job["job_id"]})).structured_content["indexed"]

@@ -5,18 +5,13 @@ import pytest
 from tests.generation.world import unique
 from tests.standins import flash as recorded
 from tests.standins.gateway import Fault
+from tests.support.waiting import eventually
 
 
 @pytest.fixture(scope="module", params=["embedded", "split"])
 async def shared(request, make_world):
     async with make_world(request.param, ledger="gateway") as world:
         yield world
-
-
-@pytest.fixture
-def world(shared):
-    yield shared
-    shared.recover()
 
 
 async def test_with_the_gateway_down_nothing_is_generated_and_the_same_key_works_later(world):
@@ -39,6 +34,31 @@ async def test_with_the_gateway_hanging_nothing_is_generated(make_world):
 
         assert (await ada.generates())["code"] == "credits_unavailable"
         assert (world.flash.submitted, world.credits.balances[ada.id]) == ({}, 5)
+
+
+@pytest.mark.parametrize("fault", [Fault.DOWN, Fault.REQUEST_LOST])
+async def test_a_gateway_that_checks_balances_but_takes_no_spend_gives_nothing_away(world, fault):
+    ada, query = await world.user(credits=5), unique("A lamp")
+    world.credits.fail(fault, "spend")
+
+    error = await ada.starts(query)
+
+    assert (error["code"], world.flash.submitted[query]) == ("credits_unavailable", 0)
+    assert await ada.account.pending() == [("spend", "in_doubt", 5)]
+    await ada.account.settle(applied=False)
+    assert await ada.balance() == 5
+
+
+async def test_a_spend_that_lands_after_its_job_gave_up_is_given_back(world):
+    ada = await world.user(credits=5)
+    world.credits.fail_next("spend", Fault.ARRIVES_LATE)
+    assert "unconfirmed" in (await ada.starts())["error"]
+
+    world.recover()
+    await eventually(lambda: world.credits.balances[ada.id] == 0)
+
+    assert (await ada.starts())["status"] == "done"
+    assert (await ada.balance(), len(await ada.moments()), await ada.account.pending()) == (0, 1, [])
 
 
 async def test_a_lost_spend_is_listed_as_in_doubt_and_never_sent_again(world):

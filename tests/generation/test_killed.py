@@ -3,11 +3,13 @@
 import asyncpg
 import pytest
 
-from tests.generation.world import NO_WAITING, User, all_of
+from tests.generation.world import NEIGHBOURS, NO_WAITING, User, all_of
+from tests.ledger.customer import outlast_leases
 from tests.standins import flash as recorded
 from tests.standins.gateway import Fault
 from tests.support.processes import Process
 from tests.support.waiting import eventually
+from timepoint_api.ledger import REFUND, SPEND
 from timepoint_api.tools import Service
 
 HOLDS = [
@@ -15,6 +17,13 @@ HOLDS = [
     for when in ("held_before", "held_after")
     for operation in ("spend", "save_draft", "publish_moment", "refund")
 ]
+
+
+@pytest.fixture
+def short_deadlines(monkeypatch):
+    """A call to a killed worker is over only at its deadline. Any call that misses this one is made again."""
+    for operation in (SPEND, REFUND):
+        monkeypatch.setitem(vars(operation), "deadline", 3)
 
 
 async def assert_paid_for_one_moment_or_refunded(user, job, *, delivered):
@@ -25,9 +34,8 @@ async def assert_paid_for_one_moment_or_refunded(user, job, *, delivered):
 
 @pytest.mark.parametrize("ledger", ["built-in", "gateway"])
 async def test_killing_generation_at_each_step_loses_no_credit_and_no_moment(make_world, ledger):
-    neighbours = (Service.LEDGER_CLIENT, Service.GRAPH_PROXY)
     async with (
-        make_world("split", NO_WAITING, ledger=ledger, services=neighbours) as world,
+        make_world("split", NO_WAITING, ledger=ledger, services=NEIGHBOURS) as world,
         Process(world.environment, "run", "generation") as doomed,
     ):
         flash, jobs = world.flash, []
@@ -58,7 +66,7 @@ async def test_killing_generation_at_each_step_loses_no_credit_and_no_moment(mak
 
 
 async def test_killing_an_embedded_server_leaves_its_render_for_the_next_process(make_world):
-    async with make_world("embedded", NO_WAITING, services=[Service.LEDGER_CLIENT, Service.GRAPH_PROXY]) as world:
+    async with make_world("embedded", NO_WAITING, services=NEIGHBOURS) as world:
         ada = await world.user()
         world.flash.unfinished.add("A lamp")
         async with world.worker() as first:
@@ -75,7 +83,7 @@ async def test_killing_an_embedded_server_leaves_its_render_for_the_next_process
         assert world.flash.submitted["A lamp"] == 1
 
 
-async def test_killing_the_built_in_ledger_inside_a_spend_and_a_refund_loses_no_credit(make_world):
+async def test_killing_the_built_in_ledger_inside_a_spend_and_a_refund_loses_no_credit(make_world, short_deadlines):
     async with (
         make_world("split", NO_WAITING, services=[Service.GRAPH_PROXY, Service.GENERATION]) as world,
         Process(world.environment, "run", "ledger-client") as ledger,
@@ -89,19 +97,21 @@ async def test_killing_the_built_in_ledger_inside_a_spend_and_a_refund_loses_no_
         await database.execute("BEGIN; LOCK ledger_entries IN EXCLUSIVE MODE")
         world.recover()
         charged = await ada.starts()
-        blocked = "SELECT count(*) = 2 FROM pg_locks WHERE relation = 'ledger_entries'::regclass AND NOT granted"
+        blocked = "SELECT count(*) >= 2 FROM pg_locks WHERE relation = 'ledger_entries'::regclass AND NOT granted"
         await eventually(lambda: database.fetchval(blocked))
 
         await ledger.kill()
         await database.close()
-        await ledger.start()
 
-        await assert_paid_for_one_moment_or_refunded(ada, charged, delivered=True)
-        await assert_paid_for_one_moment_or_refunded(bob, refunded, delivered=False)
+        async with world.worker(Service.LEDGER_CLIENT):
+            await assert_paid_for_one_moment_or_refunded(ada, charged, delivered=True)
+            await assert_paid_for_one_moment_or_refunded(bob, refunded, delivered=False)
 
 
-async def test_killing_the_ledger_at_each_call_to_the_gateway_never_charges_or_refunds_twice(make_world):
-    settings = NO_WAITING | {"TIMEPOINT_GATEWAY_TIMEOUT_SECONDS": "5", "TIMEPOINT_SETTLE_AFTER_SECONDS": "3600"}
+async def test_killing_the_ledger_at_each_call_to_the_gateway_never_charges_or_refunds_twice(
+    make_world, short_deadlines
+):
+    settings = NO_WAITING | {"TIMEPOINT_SETTLE_AFTER_SECONDS": "3600"}
     async with (
         make_world("split", settings, ledger="gateway", services=[Service.GRAPH_PROXY, Service.GENERATION]) as world,
         Process(world.environment, "run", "ledger-client") as ledger,
@@ -122,15 +132,16 @@ async def test_killing_the_ledger_at_each_call_to_the_gateway_never_charges_or_r
 
         await ledger.kill()
         world.recover()
-        await ledger.start()
+        await outlast_leases(world.deployment.runtime)
 
-        outcomes = [await user.outcome_of(job) for user, job in zip(users, jobs, strict=True)]
-        assert [outcome["status"] for outcome in outcomes] == ["failed", "done", "done", "done"]
-        assert [len(await user.moments()) for user in users] == [0, 1, 1, 1]
-        assert [world.credits.balances[user.id] for user in users] == [20, 15, 20, 15]
-        assert [await user.account.pending() for user in users] == [
-            [("refund", "in_doubt", 5)],
-            [("spend", "in_doubt", 5)],
-            [("spend", "in_doubt", 5)],
-            [],
-        ]
+        async with world.worker(Service.LEDGER_CLIENT):
+            outcomes = [await user.outcome_of(job) for user, job in zip(users, jobs, strict=True)]
+            assert [outcome["status"] for outcome in outcomes] == ["failed", "done", "failed", "done"]
+            assert [len(await user.moments()) for user in users] == [0, 1, 0, 1]
+            assert [world.credits.balances[user.id] for user in users] == [20, 15, 20, 15]
+            assert [await user.account.pending() for user in users] == [
+                [("refund", "in_doubt", 5)],
+                [("spend", "in_doubt", 5)],
+                [("spend", "in_doubt", 5)],
+                [],
+            ]

@@ -151,6 +151,23 @@ async def test_answers_that_stay_bad_are_given_up_on_and_refunded(model_world, m
     assert (len(model_world.model.asked("Script")), await ada.balance(), await ada.moments()) == (tries, 5, [])
 
 
+@pytest.mark.parametrize(
+    ("refused", "accepted"),
+    [
+        (set(), ("json_schema", 4096)),
+        ({"max_tokens"}, ("json_schema", None)),
+        ({"json_schema"}, ("json_object", None)),
+    ],
+)
+async def test_a_server_is_asked_as_strictly_as_it_allows(model_world, refused, accepted):
+    model_world.model.refuses |= refused
+
+    assert (await (await model_world.user()).starts(NEW))["status"] == "done"
+    assert {(body["response_format"]["type"], body.get("max_tokens")) for body in model_world.model.requests} == {
+        accepted
+    }
+
+
 async def test_a_fenced_or_wordy_answer_is_used_within_its_bounds(model_world):
     script = json.dumps(USUAL["Script"] | {"narrative": "\0Wind. " * 5000})
     model_world.model.will_answer("Script", f"<think>{{hm}}</think>```json\n{script}\n```")
@@ -173,7 +190,6 @@ async def test_the_request_is_data_and_the_model_chooses_no_owner_visibility_pri
     for request in model_world.model.requests:
         system, user = request["messages"]
         assert ("Saltmere" in system["content"], json.loads(user["content"])["request"]) == (False, query)
-        assert request["response_format"]["json_schema"]["schema"]["additionalProperties"] is False
 
 
 async def test_moments_are_grounded_in_and_published_to_clockchain_too(make_world):

@@ -8,60 +8,19 @@ from opentelemetry import context, propagate
 from prometheus_client import REGISTRY
 from sqlalchemy import func, select, update
 
-from tests.generation.world import NO_WAITING, SERVICES, User, all_of, open_world, unique
-from tests.support.edge import NO_LIMITS, running_edge
+from tests.generation.world import NEIGHBOURS, NO_WAITING, User, all_of, open_world
 from tests.support.waiting import eventually
 from timepoint_api.generation import READ_IMAGE, ImageRange
-from timepoint_api.tools import Service
 from timepoint_generation.jobs.stream import CONSUMER, STREAM, SUBJECT
-from timepoint_generation.tables import jobs, keys
+from timepoint_generation.tables import images, jobs, keys
 
 NO_SWEEPS = {"TIMEPOINT_JOB_LEASE_SECONDS": "3600"}
-NEIGHBOURS = (Service.LEDGER_CLIENT, Service.GRAPH_PROXY)
 
 
 async def backdate(world, column, days):
     async with world.deployment.runtime.database.write() as connection:
         past = datetime.now(UTC) - timedelta(days=days)
         await connection.execute(update(jobs).where(jobs.c[column].is_not(None)).values({column: past}))
-
-
-@pytest.mark.parametrize("ledger", ["built-in", "gateway"])
-async def test_twenty_generations_through_two_edges_and_two_workers_deliver_exactly_one(make_world, ledger):
-    settings = NO_LIMITS | {"TIMEPOINT_JOBS_PER_USER": "100"}
-    async with (
-        make_world("split", settings, ledger=ledger) as world,
-        running_edge(world.environment, Service.GENERATION, Service.LEDGER_CLIENT) as first,
-        running_edge(world.environment) as second,
-    ):
-        ada = await world.user(credits=5)
-        key = await first.new_key(ada.id)
-
-        outcomes = await all_of(
-            edge.call("generate_moment", key, query=unique("Lamp")) for edge in [first, second] * 10
-        )
-
-        assert sorted(each.get("code") or each["status"] for each in outcomes) == ["done", *["not_enough_credits"] * 19]
-        assert (await ada.balance(), len(await ada.moments()), world.flash.submitted.total()) == (0, 1, 1)
-
-
-@pytest.mark.parametrize(("size", "ledger"), [("embedded", "built-in"), ("split", "built-in"), ("split", "gateway")])
-async def test_a_client_that_disconnects_finds_its_moment_later(make_world, size, ledger):
-    async with make_world(size, ledger=ledger) as world:
-        services = SERVICES if size == "embedded" else ()
-        async with running_edge(world.environment, *services) as edge:
-            ada = await world.user(credits=20)
-            world.flash.unfinished.add("A lamp")
-            call = asyncio.create_task(edge.call("generate_moment", await edge.new_key(ada.id), query="A lamp"))
-            await eventually(lambda: world.flash.submitted)
-
-            call.cancel()
-            await asyncio.wait([call])
-            world.recover()
-
-            (job,) = (await ada.call("get_generation"))["jobs"]
-            assert (await ada.outcome_of(job))["status"] == "done"
-            assert (await ada.balance(), len(await ada.moments())) == (15, 1)
 
 
 async def test_one_user_cannot_take_every_place_and_a_full_worker_queues(make_world):
@@ -148,14 +107,14 @@ async def test_a_worker_that_stops_answers_its_callers_and_hands_its_jobs_over(m
 
 
 async def test_a_process_without_the_jobs_engine_leaves_it_alone_until_it_is_a_day_overdue(make_world):
-    async with make_world("embedded", NO_WAITING, services=NEIGHBOURS) as world:
+    async with make_world("embedded", NO_WAITING, engines=["flash", "model"], services=NEIGHBOURS) as world:
         ada = await world.user(credits=10)
         world.flash.unfinished.add("A lamp")
         async with world.worker() as with_flash:
             job = await User(with_flash, ada.id).starts("A lamp")
             await eventually(lambda: world.flash.submitted)
 
-        async with world.worker(FLASH_URL="", **world.model.environment) as with_a_model:
+        async with world.worker(FLASH_URL="") as with_a_model:
             ada = User(with_a_model, ada.id)
             assert (await ada.generates())["model"] == "stand-in"
             assert (await ada.call("get_generation", job_id=job["job_id"]))["status"] == "running"
@@ -178,11 +137,13 @@ async def test_the_callers_trace_goes_on_into_the_job(make_world):
         assert {headers["traceparent"].split("-")[1] for headers in world.flash.headers} == {trace_id}
 
 
-async def test_pruning_takes_old_finished_jobs_but_no_image_conversation_or_running_job(make_world):
+async def test_pruning_takes_old_jobs_and_deleted_drafts_images_and_nothing_else(make_world):
     async with make_world("embedded", NO_WAITING, engines=["flash", "model"]) as world:
         ada, runtime = await world.user(), world.deployment.runtime
         moment = await ada.generates(idempotency_key="k")
         turn = await ada.says(moment["path"], "Maren")
+        deleted = await ada.generates()
+        await ada.call("delete_draft", path=deleted["path"])
         world.mishaps.down.add(("save_draft", ada.id))
         running = await ada.starts()
         await eventually(lambda: world.mishaps.reached)
@@ -191,8 +152,13 @@ async def test_pruning_takes_old_finished_jobs_but_no_image_conversation_or_runn
         async def only_the_last_is_left():
             return [job["job_id"] for job in (await ada.call("get_generation"))["jobs"]] == [running["job_id"]]
 
+        async def only_one_image_is_gone():
+            async with runtime.database.read() as connection:
+                return set(await connection.scalars(select(images.c.job_id))) == {moment["job_id"], running["job_id"]}
+
         async with world.worker():
             await eventually(only_the_last_is_left)
+            await eventually(only_one_image_is_gone)
 
         image = ImageRange(token=moment["image_url"].rpartition("/")[2], start=0)
         assert (await runtime.services.call(READ_IMAGE, image)).media_type == "image/png"

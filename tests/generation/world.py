@@ -18,7 +18,9 @@ from timepoint_runtime.runtime import Runtime
 
 QUICK = {"TIMEPOINT_JOB_POLL_SECONDS": "0.05", "TIMEPOINT_JOB_LEASE_SECONDS": "3"}
 NO_WAITING = {"TIMEPOINT_WAIT_SECONDS": "0"}
-SERVICES = (Service.LEDGER_CLIENT, Service.GRAPH_PROXY, Service.GENERATION)
+NEIGHBOURS = (Service.LEDGER_CLIENT, Service.GRAPH_PROXY)
+SERVICES = (*NEIGHBOURS, Service.GENERATION)
+SIZES_AND_LEDGERS = ["embedded, built-in", "embedded, gateway", "split, built-in", "split, gateway"]
 
 
 def unique(text):
@@ -119,7 +121,7 @@ class World:
     deployment: Gateway
     flash: FlashStandIn
     model: ModelStandIn
-    credits: GatewayStandIn | None
+    credits: GatewayStandIn
     mishaps: Mishaps
 
     async def user(self, credits=20):
@@ -129,10 +131,10 @@ class World:
         return user
 
     @asynccontextmanager
-    async def worker(self, **settings):
-        """One more generation worker. Embedded, it is like another process on the same file, with its own bus."""
+    async def worker(self, service=Service.GENERATION, **settings):
+        """One more worker. Embedded, it is like another process on the same file, with its own bus."""
         environment = self.environment | settings
-        services = [Service.GENERATION] if "NATS_URL" in environment else SERVICES
+        services = [service] if "NATS_URL" in environment else SERVICES
         async with _deployment(environment, services, self.mishaps) as deployment:
             yield deployment
 
@@ -141,20 +143,18 @@ class World:
         self.model.reset()
         for troubles in (self.flash.down, self.flash.unfinished, self.flash.unanswered):
             troubles.clear()
-        if self.credits:
-            self.credits.recover()
-            self.credits.has_grant_route = True
+        self.credits.recover()
+        self.credits.has_grant_route = True
 
 
 @asynccontextmanager
 async def open_world(environment, *, engines=("flash",), ledger="built-in", services=SERVICES):
     async with AsyncExitStack() as stack:
-        flash = await stack.enter_async_context(FlashStandIn().running())
-        model = await stack.enter_async_context(ModelStandIn().running())
-        credits = await stack.enter_async_context(GatewayStandIn().running()) if ledger == "gateway" else None
+        flash, model, credits = FlashStandIn(), ModelStandIn(), GatewayStandIn()
         defaults = QUICK | {"TIMEPOINT_SIGNUP_CREDITS": "0", "TIMEPOINT_STARTER_GRAPH": "false"}
-        for standin in (credits, "flash" in engines and flash, "model" in engines and model):
-            defaults |= standin.environment if standin else {}
+        for name, standin in {"flash": flash, "model": model, "gateway": credits}.items():
+            if name in (*engines, ledger):
+                defaults |= (await stack.enter_async_context(standin.running())).environment
         mishaps = Mishaps()
         deployment = await stack.enter_async_context(_deployment(defaults | environment, services, mishaps))
         world = World(defaults | environment, deployment, flash, model, credits, mishaps)

@@ -2,9 +2,20 @@
 
 import uuid
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from tests.support.gateway import Gateway, key_of
 from timepoint_api import ledger as api
+from timepoint_ledger.gateway.entry import UNDER_WAY
+from timepoint_ledger.tables import journal
+
+
+async def outlast_leases(runtime):
+    """As if a dead worker's entries had waited their time."""
+    async with runtime.database.write() as connection:
+        await connection.execute(
+            journal.update().where(journal.c.state.in_(UNDER_WAY)).values(due_at=datetime.now(UTC))
+        )
 
 
 @dataclass

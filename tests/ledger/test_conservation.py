@@ -32,7 +32,6 @@ class Books(RuleBasedStateMachine):
         self.prices = {}
         self.receipts = {}
         self.refunded = set()
-        self.spared = {}  # What a lost spend never took. The user was served, and is not charged again.
 
     def run(self, call, route=None, fault=None):
         async def with_fault():
@@ -79,9 +78,9 @@ class Books(RuleBasedStateMachine):
         ]
         for entry in self.doubts():
             applied = any(line.endswith(f"entry {entry.id}]") for line in history)
+            if entry.kind == "spend" and entry.idempotency_key not in self.receipts:
+                self.refund(entry.idempotency_key, None)  # As a job does that gets no receipt.
             self.run(self.user.settle(applied=applied, entry_id=entry.id))
-            if entry.kind == "spend" and not applied:
-                self.spared[entry.idempotency_key] = entry.credits
 
     def doubts(self):
         return [entry for entry in self.run(self.user.pending_entries()) if entry.state == "in_doubt"]
@@ -90,7 +89,7 @@ class Books(RuleBasedStateMachine):
     def every_credit_is_in_the_balance_or_paid_for_something_kept(self):
         assert self.upstream.balances[self.user.id] >= 0
         if not self.doubts():
-            paid = sum(self.prices[key] - self.spared.get(key, 0) for key in self.receipts.keys() - self.refunded)
+            paid = sum(self.prices[key] for key in self.receipts.keys() - self.refunded)
             assert self.run(self.user.balance()) == self.bought - paid
 
     def teardown(self):

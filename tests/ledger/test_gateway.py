@@ -25,7 +25,11 @@ def ada(ada, upstream):
 
 async def spend_is_lost(ada, upstream, fault=Fault.REPLY_LOST, amount=5, key="job"):
     upstream.fail_next("spend", fault)
-    assert await ada.spend(amount, key) == IN_DOUBT
+    if fault is Fault.REQUEST_LOST:
+        with pytest.raises(Unavailable):
+            await ada.spend(amount, key)
+    else:
+        assert await ada.spend(amount, key) == IN_DOUBT
 
 
 async def is_owed(ada, upstream, amount):
@@ -104,8 +108,21 @@ async def test_any_other_balance_keeps_spending_on_hold_until_the_operator_settl
     assert refusal.value.retryable
     await ada.settle(applied=False)
     assert await ada.spend(5, "next") == Receipt(balance=balance - 5)
-    assert await ada.spend(5) == IN_DOUBT
+    with pytest.raises(Unavailable):
+        await ada.spend(5)
     assert upstream.balances[ada.id] == balance - 5
+
+
+async def test_a_lost_spend_buys_nothing_until_it_shows_in_the_balance(ada, upstream):
+    upstream.fail_next("spend", Fault.ARRIVES_LATE)
+    for _ in range(2):
+        with pytest.raises(Unavailable):
+            await ada.spend(5)
+    assert await ada.pending() == [("spend", "in_doubt", 5)]
+    upstream.release()
+    await eventually(lambda: upstream.balances[ada.id] == 15)
+    assert await ada.spend(5) == IN_DOUBT
+    assert await ada.spend(5, "next") == Receipt(balance=10)
 
 
 @pytest.mark.parametrize(("fault", "applied", "owed"), [(Fault.REPLY_LOST, True, 5), (Fault.REQUEST_LOST, False, 0)])

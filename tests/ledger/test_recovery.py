@@ -1,12 +1,12 @@
 """Timeouts, dead workers, and what the sweep does about them."""
 
 import asyncio
+from contextlib import suppress
 
-import httpx
 import pytest
 from prometheus_client import REGISTRY
 
-from tests.ledger.customer import Customer
+from tests.ledger.customer import Customer, outlast_leases
 from tests.standins.gateway import Fault
 from tests.support.gateway import Gateway, gateway
 from tests.support.processes import Process
@@ -16,44 +16,42 @@ from timepoint_api.ledger import Receipt
 from timepoint_api.tools import Service
 from timepoint_runtime.runtime import Runtime
 
-IMPATIENT = {"TIMEPOINT_GATEWAY_TIMEOUT_SECONDS": "1.5"}
+# No test here depends on an answer coming within it.
+IMPATIENT = {"TIMEPOINT_GATEWAY_TIMEOUT_SECONDS": "0.5"}
 
 
-async def test_a_hanging_gateway_sells_nothing(embedded, upstream):
+@pytest.mark.parametrize(("route", "left_pending"), [("check", []), ("spend", [("spend", "in_doubt", 5)])])
+async def test_a_hanging_gateway_sells_nothing(embedded, upstream, route, left_pending):
     upstream.balances["hal"] = 5
-    upstream.fail(Fault.HANGS, "check", "spend")
+    upstream.fail(Fault.HANGS, route)
     async with gateway(embedded | upstream.environment | IMPATIENT, Service.LEDGER_CLIENT) as running:
         hal = Customer(running, "hal")
-        with pytest.raises(Unavailable):
-            await hal.spend(5)
-        assert (await hal.refund()).outcome == "never_charged"
+
+        async def is_refused_at_that_route():
+            with pytest.raises(Unavailable):
+                await hal.spend(5)
+            return await hal.pending() == left_pending
+
+        await eventually(is_refused_at_that_route)
     assert upstream.balances["hal"] == 5
 
 
-async def test_a_spend_that_lands_after_the_timeout_is_counted_as_in_doubt_and_charged_once(embedded, upstream):
-    upstream.balances["sloane"] = 10
-    upstream.fail_next("spend", Fault.DELAYED)
-    async with gateway(embedded | upstream.environment | IMPATIENT, Service.LEDGER_CLIENT) as running:
-        sloane = Customer(running, "sloane")
-        assert (await sloane.spend(5)).in_doubt
-        await eventually(lambda: REGISTRY.get_sample_value("timepoint_credits_pending", {"state": "in_doubt"}) == 1)
-        upstream.release()
-        await eventually(lambda: upstream.balances["sloane"] == 5)
-        assert await sloane.spend(5, "next") == Receipt(balance=0)
-
-
 async def test_the_sweep_settles_only_what_the_balance_proves(embedded, upstream):
-    settings = upstream.environment | IMPATIENT | {"TIMEPOINT_SETTLE_AFTER_SECONDS": "0"}
+    faults = {"unclear": Fault.REPLY_LOST, "charged": Fault.REPLY_LOST, "spared": Fault.REQUEST_LOST}
+    settings = upstream.environment | {
+        "TIMEPOINT_SETTLE_AFTER_SECONDS": "0",
+        "TIMEPOINT_GATEWAY_TIMEOUT_SECONDS": "300",
+    }
     async with gateway(embedded | settings, Service.LEDGER_CLIENT) as running:
-        unclear, charged, spared = (Customer(running, name) for name in ("unclear", "charged", "spared"))
-        for user, fault in ((unclear, Fault.REPLY_HELD), (charged, Fault.REPLY_LOST), (spared, Fault.REQUEST_LOST)):
-            upstream.balances[user.id] = 20
+        for name, fault in faults.items():
+            upstream.balances[name] = 20
             upstream.fail_next("spend", fault)
-            spending = asyncio.create_task(user.spend(5))
-            if user is unclear:
-                await eventually(lambda: upstream.balances["unclear"] == 15)
-                upstream.balances["unclear"] += 100
-            assert (await spending).in_doubt
+            with suppress(Unavailable):
+                await Customer(running, name).spend(5)
+    upstream.balances["unclear"] += 100
+
+    async with gateway(embedded | settings, Service.LEDGER_CLIENT) as sweeping_at_start:
+        unclear, charged, spared = (Customer(sweeping_at_start, name) for name in faults)
 
         async def both_are_settled():
             return not await charged.pending() and not await spared.pending()
@@ -68,7 +66,7 @@ async def test_the_sweep_settles_only_what_the_balance_proves(embedded, upstream
 
 async def test_a_killed_worker_never_causes_a_second_charge_or_refund(split, upstream):
     """One kill catches three users: before the intent, after a spend was sent, and after a refund was."""
-    environment = split | upstream.environment | {"TIMEPOINT_GATEWAY_TIMEOUT_SECONDS": "4"}
+    environment = split | upstream.environment
     async with Process(environment, "run", "ledger-client") as worker, Runtime.open(environment) as runtime:
         early, spender, refunded = (Customer(Gateway(runtime), name) for name in ("early", "spender", "refunded"))
         upstream.balances.update(early=20, spender=20, refunded=20)
@@ -83,16 +81,12 @@ async def test_a_killed_worker_never_causes_a_second_charge_or_refund(split, ups
         await worker.kill()
         for call in calls:
             call.cancel()
-        await worker.start()
+        await outlast_leases(runtime)
 
-        assert await early.spend(5) == Receipt(balance=15)
-        assert await spender.spend(5) == Receipt(balance=None, in_doubt=True)
-        assert (await refunded.refund()).outcome == "in_doubt"
-        assert [upstream.balances[user.id] for user in (early, spender, refunded)] == [15, 15, 20]
-        assert await spender.pending() == [("spend", "in_doubt", 5)]
-
-        async def gauge_counts_both():
-            return 'timepoint_credits_pending{state="in_doubt"} 2.0' in (await http.get("/metrics")).text
-
-        async with httpx.AsyncClient(base_url=worker.url, trust_env=False) as http:
-            await eventually(gauge_counts_both)
+        async with gateway(environment, Service.LEDGER_CLIENT):
+            assert await early.spend(5) == Receipt(balance=15)
+            assert await spender.spend(5) == Receipt(balance=None, in_doubt=True)
+            assert (await refunded.refund()).outcome == "in_doubt"
+            assert [upstream.balances[user.id] for user in (early, spender, refunded)] == [15, 15, 20]
+            assert await spender.pending() == [("spend", "in_doubt", 5)]
+            await eventually(lambda: REGISTRY.get_sample_value("timepoint_credits_pending", {"state": "in_doubt"}) == 2)

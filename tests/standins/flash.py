@@ -10,6 +10,7 @@ import json
 import uuid
 from collections import Counter, defaultdict, deque
 from contextlib import asynccontextmanager
+from functools import cache
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -27,6 +28,7 @@ WHOLE, BCE_WITH_NO_DATE = "03-sync-ok-image", "04-sync-bce-no-date"
 _CONTENT = ("metadata", "characters", "scene", "dialog", "grounding", "moment")
 
 
+@cache
 def recording(name):
     return json.loads((RECORDED / f"{name}.json").read_text())
 
@@ -123,6 +125,6 @@ class FlashStandIn:
         if name is None:
             return _error(404, f"Character '{body['character']}' not found. Available: {names}")
         session = body.get("session_id") or (str(uuid.uuid4()) if body.get("save_session") else None)
-        self.chats.append(body | {"answered_in": session})
+        self.chats.append(body)
         said = recording("22-chat-new-session")["response"]
         return JSONResponse(said | {"character_name": name, "session_id": session})

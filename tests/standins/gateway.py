@@ -25,6 +25,7 @@ class Fault(Enum):
     DELAYED = auto()  # Applied and answered only after `release()`.
     REPLY_HELD = auto()  # Applied at once, and answered only after `release()`.
     REQUEST_LOST = auto()  # The connection drops, and nothing is applied.
+    ARRIVES_LATE = auto()  # The connection drops, and it is applied after `release()`.
     REPLY_LOST = auto()  # Applied, and then the connection drops.
     ERROR_AFTER_APPLYING = auto()
     GARBLED = auto()  # Applied, and answered with a page of HTML.
@@ -126,7 +127,9 @@ class GatewayStandIn:
             return web.json_response({"detail": fault.name}, status=_REJECTIONS[fault])
         if fault is Fault.DECLINES:
             return web.json_response({"success": False, "error": "Account suspended"})
-        if fault in (Fault.HANGS, Fault.DELAYED):
+        if fault is Fault.ARRIVES_LATE:
+            request.transport.abort()
+        if fault in (Fault.HANGS, Fault.DELAYED, Fault.ARRIVES_LATE):
             await self._released.wait()
         reply = None if fault in (Fault.HANGS, Fault.REQUEST_LOST) else apply()
         if fault is Fault.REPLY_HELD:

@@ -46,11 +46,32 @@ USUAL = {
 }
 
 
+_STRICT_KEYWORDS = {
+    *("type", "title", "description", "enum", "anyOf", "$ref", "$defs", "properties", "required", "items"),
+    *("additionalProperties", "minLength", "maxLength", "minimum", "maximum", "minItems", "maxItems"),
+}
+
+
+def _require_strict(schema):
+    """OpenAI's rules for a strict schema."""
+    assert schema.keys() <= ({"$ref"} if "$ref" in schema else _STRICT_KEYWORDS)
+    if schema.get("type") == "object":
+        assert (schema["additionalProperties"], set(schema["required"])) == (False, set(schema["properties"]))
+    named = (*schema.get("properties", {}).values(), *schema.get("$defs", {}).values())
+    for part in filter(None, (*named, *schema.get("anyOf", ()), schema.get("items"))):
+        _require_strict(part)
+
+
+def _shape_of(body):
+    return next(shape for shape in USUAL if f'"title": "{shape}", "type": "object"' in body["messages"][0]["content"])
+
+
 class ModelStandIn:
     def __init__(self):
         self.url = None
         self.requests = []
         self.can_draw = True
+        self.refuses = set()  # "max_tokens", as a reasoning model does, or "json_schema".
         self._queued = defaultdict(deque)
 
     @property
@@ -62,7 +83,7 @@ class ModelStandIn:
         self._queued[shape] += answers
 
     def asked(self, shape):
-        return [body for body in self.requests if body["response_format"]["json_schema"]["name"] == shape]
+        return [body for body in self.requests if _shape_of(body) == shape]
 
     def data_of_last(self, shape):
         return json.loads(self.asked(shape)[-1]["messages"][-1]["content"])
@@ -70,6 +91,7 @@ class ModelStandIn:
     def reset(self):
         self.requests.clear()
         self._queued.clear()
+        self.refuses.clear()
         self.can_draw = True
 
     @asynccontextmanager
@@ -84,8 +106,14 @@ class ModelStandIn:
     async def _complete(self, request):
         if request.headers.get("Authorization") != f"Bearer {API_KEY}":
             return JSONResponse({"error": {"message": "Incorrect API key"}}, 401)
-        self.requests.append(body := await request.json())
-        shape = body["response_format"]["json_schema"]["name"]
+        body = await request.json()
+        wanted = body["response_format"]
+        if self.refuses & {*body, wanted["type"]}:
+            return JSONResponse({"error": {"message": "Unsupported parameter"}}, 400)
+        if "json_schema" in wanted:
+            _require_strict(wanted["json_schema"]["schema"])
+        self.requests.append(body)
+        shape = _shape_of(body)
         answer = self._queued[shape].popleft() if self._queued[shape] else {}
         if isinstance(answer, Response):
             return answer

@@ -115,6 +115,10 @@ class SavedDraft(Model):
     path: str
 
 
+class DraftKeys(Model):
+    keys: list[str] = Field(max_length=1000)
+
+
 PUBLISH_MOMENT = Tool(
     name="publish_moment",
     title="Publish a moment",
@@ -145,8 +149,8 @@ LIST_MY_MOMENTS = Tool(
 DELETE_DRAFT = Tool(
     name="delete_draft",
     title="Delete a draft",
-    purpose="Delete one of your private drafts, with its links. This cannot be undone and returns no credits. "
-    "A published moment cannot be deleted.",
+    purpose="Delete one of your private drafts, with its links and image. This cannot be undone and returns no "
+    "credits. A published moment cannot be deleted.",
     service=Service.GRAPH_PROXY,
     toolset=Toolset.HISTORY,
     scope=Scope.GENERATE,
@@ -174,5 +178,8 @@ INDEX_MOMENT_FROM_TDF = Tool(
 SAVE_DRAFT = Operation(
     name="save_draft", service=Service.GRAPH_PROXY, effect=Effect.SETS, takes=NewDraft, returns=SavedDraft
 )
+
+# Of these idempotency keys, those whose draft its owner has deleted.
+DELETED_DRAFTS = Operation(name="deleted_drafts", service=Service.GRAPH_PROXY, takes=DraftKeys, returns=DraftKeys)
 
 TOOLS: tuple[AnyTool, ...] = (PUBLISH_MOMENT, LIST_MY_MOMENTS, DELETE_DRAFT, INDEX_MOMENT_FROM_TDF)

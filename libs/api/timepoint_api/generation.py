@@ -144,6 +144,7 @@ class JobQuery(Arguments):
 
 class _Report(Model):
     credits_spent: int = 0
+    repeated: bool = Field(False, description="This call repeated an earlier one, and was not charged again.")
     balance: int | None = Field(None, description="Credits left just after this charge. Null if unknown or unmetered.")
     generated: bool = Field(True, description="A model wrote this. It is a dramatization, not a historical source.")
     model: str | None = None

@@ -72,4 +72,5 @@ class UsageLog:
 
 
 def _credits_spent(result: bytes) -> int:
-    return int(orjson.loads(result).get("credits_spent", 0))
+    report = orjson.loads(result)
+    return 0 if report.get("repeated") else int(report.get("credits_spent", 0))

@@ -3,6 +3,7 @@
 import re
 import secrets
 from dataclasses import dataclass
+from itertools import accumulate
 
 from anyascii import anyascii
 from sqlalchemy import RowMapping, select
@@ -22,6 +23,7 @@ from timepoint_runtime.services import Services
 
 MAX_TURNS = 30
 
+_REMEMBERED_CHARACTERS = 6000
 _EARLIER = (EdgeType.CAUSED_BY, EdgeType.INFLUENCED_BY, EdgeType.FOLLOWS)
 
 
@@ -36,6 +38,7 @@ class Chats:
         scene = Scene.model_validate(moment.scene or {})
         cast = _cast(moment, scene)
         character = _named(request.character, cast)
+        earlier_events = [f"{edge.name} ({edge.date})" for edge in moment.edges if edge.edge_type in _EARLIER]
         if request.conversation_id:
             await self._require_open(owner, request.conversation_id, moment.path, character.name)
         return ChatOrder(
@@ -50,9 +53,7 @@ class Chats:
                 place=place_of(moment),
                 setting=tidy(scene.setting, 500),
                 others_present=[other.name for other in cast if other is not character][:12],
-                earlier_events=[f"{edge.name} ({edge.date})" for edge in moment.edges if edge.edge_type in _EARLIER][
-                    :6
-                ],
+                earlier_events=earlier_events[:6],
             ),
         )
 
@@ -64,7 +65,8 @@ class Chats:
         history = [Turn.model_validate(dict(turn)) for turn in await self._turns(job.owner, order.conversation_id)]
         if len(history) >= MAX_TURNS:
             raise ConversationFull(MAX_TURNS)
-        answer = await engine.answer(job.owner, order, history)
+        said = await engine.answer(job.owner, order, _latest(history))
+        answer = Answer(number=len(history) + 1, message=order.message, reply=said.reply, model=said.model)
         return job.becomes(State.RENDERED, product=answer.model_dump())
 
     async def save(self, job: Job) -> Job:
@@ -97,6 +99,12 @@ class Chats:
         query = select(turns).where(turns.c.owner == owner, turns.c.conversation_id == conversation_id)
         async with self.database.read() as connection:
             return list((await connection.execute(query.order_by(turns.c.number))).mappings())
+
+
+def _latest(history: list[Turn]) -> list[Turn]:
+    """As many of the last turns as a small model's context has room for."""
+    sizes = accumulate(len(turn.message) + len(turn.reply) for turn in reversed(history))
+    return history[len(history) - sum(size <= _REMEMBERED_CHARACTERS for size in sizes) :]
 
 
 def _cast(moment: MomentRecord, scene: Scene) -> list[Character]:

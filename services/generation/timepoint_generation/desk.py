@@ -1,8 +1,9 @@
 """The service's tools. Each only accepts or finds a job and waits for it, so a caller that leaves loses nothing."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from typing import TypeVar
 
 from timepoint_api import generation as api
 from timepoint_api.caller import Caller, Identity
@@ -21,6 +22,7 @@ from timepoint_generation.orders import MomentOrder
 from timepoint_runtime.dispatch import seconds_left
 
 Request = api.MomentRequest | api.ChatRequest
+Report = TypeVar("Report", api.GeneratedMoment, api.CharacterReply)
 
 _SECONDS_TO_REPLY = 1
 
@@ -43,20 +45,19 @@ class Desk:
 
     async def generate_moment(self, caller: Caller, request: api.MomentRequest) -> api.GeneratedMoment:
         order = MomentOrder(query=request.query, preset=request.preset, visibility=request.visibility)
-        job = await self._accept(caller, request, self._first_of(FLASH, MODEL), order, api.PRICES[request.preset])
-        return reports.moment_report(await self._outcome(job))
+        job = _new_job(caller, request, self._first_of(FLASH, MODEL), order, api.PRICES[request.preset])
+        return await self._submit(job, request.idempotency_key, reports.moment_report)
 
     async def chat_with_character(self, caller: Caller, request: api.ChatRequest) -> api.CharacterReply:
         # A retry gets its answer even if that turn filled the conversation.
         key = request.idempotency_key
-        job = await self.store.under_key(caller.user, key, _fingerprint(request)) if key else None
-        if job is None:
-            engine = self._first_of(MODEL, FLASH)
-            order = await self.chats.order_for(caller.user, request)
-            if engine == FLASH and not order.flash_id:
-                raise NoFlashScene
-            job = await self._accept(caller, request, engine, order, api.CHAT_PRICE)
-        return reports.chat_report(await self._outcome(job))
+        if key and (earlier := await self.store.under_key(caller.user, key, _fingerprint(request))):
+            return await self._repeat(earlier, reports.chat_report)
+        engine = self._first_of(MODEL, FLASH)
+        order = await self.chats.order_for(caller.user, request)
+        if engine == FLASH and not order.flash_id:
+            raise NoFlashScene
+        return await self._submit(_new_job(caller, request, engine, order, api.CHAT_PRICE), key, reports.chat_report)
 
     async def get_generation(self, caller: Caller, query: api.JobQuery) -> api.Generations:
         if not query.job_id:
@@ -74,22 +75,29 @@ class Desk:
                 return engine
         raise api.GenerationOff
 
-    async def _accept(self, caller: Caller, request: Request, engine: str, order: Model, price: int) -> Job:
-        job = Job(
-            owner=caller.user,
-            kind=api.JobKind.MOMENT if isinstance(request, api.MomentRequest) else api.JobKind.CHAT,
-            engine=engine,
-            fingerprint=_fingerprint(request),
-            order=order.model_dump(),
-            price=0 if caller.identity is Identity.OWNER else price,
-        )
-        accepted = await self.store.accept(job, request.idempotency_key)
-        if accepted is job:
-            await self.runner.announce()
-        return accepted
+    async def _submit(self, job: Job, key: str | None, report: Callable[[Job], Report]) -> Report:
+        accepted = await self.store.accept(job, key)
+        if accepted is not job:
+            return await self._repeat(accepted, report)
+        await self.runner.announce()
+        return report(await self._outcome(job))
+
+    async def _repeat(self, earlier: Job, report: Callable[[Job], Report]) -> Report:
+        return report(await self._outcome(earlier)).model_copy(update={"repeated": True})
 
     async def _outcome(self, job: Job) -> Job:
         return await self.watch.outcome(job, min(self.wait_seconds, seconds_left() - _SECONDS_TO_REPLY))
+
+
+def _new_job(caller: Caller, request: Request, engine: str, order: Model, price: int) -> Job:
+    return Job(
+        owner=caller.user,
+        kind=api.JobKind.MOMENT if isinstance(request, api.MomentRequest) else api.JobKind.CHAT,
+        engine=engine,
+        fingerprint=_fingerprint(request),
+        order=order.model_dump(),
+        price=0 if caller.identity is Identity.OWNER else price,
+    )
 
 
 def _fingerprint(request: Request) -> str:

@@ -51,11 +51,10 @@ class ChatOrder(Model):
 
 
 class Turn(Model):
-    number: int
     message: str
     reply: str
-    flash_session: str | None = None
 
 
 class Answer(Turn):
+    number: int
     model: str

@@ -13,7 +13,7 @@ _NOTHING_CHARGED = "Nothing was charged."
 _REFUNDS: dict[str | None, str] = {
     RefundOutcome.REFUNDED: "The {credits} refunded.",
     RefundOutcome.OWED: "The {credits} refunded as credit towards your next request.",
-    RefundOutcome.IN_DOUBT: "The refund is unconfirmed, and is listed for the operator to settle.",
+    RefundOutcome.IN_DOUBT: "The credits are unconfirmed. Any that were taken come back once that is settled.",
 }
 
 

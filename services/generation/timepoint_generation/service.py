@@ -46,12 +46,18 @@ async def start(runtime: Runtime) -> AsyncIterator[list[Route]]:
     chats = Chats(runtime.services, runtime.database)
     moments = Moments(runtime.services, runtime.settings.public_url)
     work: dict[JobKind, Work] = {JobKind.MOMENT: moments, JobKind.CHAT: chats}
-    prune = partial(store.prune, timedelta(days=runtime.settings.retention_days))
+    images = Images(runtime.database, runtime.services)
+    prune_jobs = partial(store.prune, timedelta(days=runtime.settings.retention_days))
     async with _engines(runtime, settings) as engines, _stream(runtime, settings) as stream:
         runner = Runner(store, Steps(runtime.services, engines, work, settings), watch, stream)
         desk = Desk(store, runner, watch, chats, engines.keys(), runtime.settings.wait_seconds)
-        async with runner.running(), every(settings.poll_seconds / 4, watch.look), every(_PRUNE_EVERY_SECONDS, prune):
-            yield [*desk.routes(), READ_IMAGE.served_by(Images(runtime.database).read)]
+        async with (
+            runner.running(),
+            every(settings.poll_seconds / 4, watch.look),
+            every(_PRUNE_EVERY_SECONDS, prune_jobs),
+            every(_PRUNE_EVERY_SECONDS, images.prune),
+        ):
+            yield [*desk.routes(), READ_IMAGE.served_by(images.read)]
 
 
 @asynccontextmanager

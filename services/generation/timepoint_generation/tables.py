@@ -47,6 +47,7 @@ images = Table(
     "generation_images",
     metadata,
     Column("token", Text, primary_key=True),
+    Column("job_id", Text, nullable=False),  # Also the key that its draft is saved under.
     Column("owner", Text, nullable=False),
     Column("media_type", Text, nullable=False),
     Column("data", LargeBinary, nullable=False),
@@ -62,7 +63,6 @@ turns = Table(
     Column("character", Text, nullable=False),
     Column("message", Text, nullable=False),
     Column("reply", Text, nullable=False),
-    Column("flash_session", Text),
 )
 
 hidden_scenes = Table("generation_hidden_scenes", metadata, Column("flash_id", Text, primary_key=True))

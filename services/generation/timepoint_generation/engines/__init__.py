@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from timepoint_generation.images import Image
-from timepoint_generation.orders import Answer, ChatOrder, MomentOrder, Rendering, Turn
+from timepoint_generation.orders import ChatOrder, MomentOrder, Rendering, Turn
 
 FLASH = "flash"
 MODEL = "model"
@@ -24,6 +24,12 @@ class Rendered:
     image: Image | None
 
 
+@dataclass(frozen=True)
+class Said:
+    reply: str
+    model: str
+
+
 class Engine(Protocol):
     """`Unavailable` means that another try may work. Any other refusal ends the job in a refund."""
 
@@ -33,7 +39,7 @@ class Engine(Protocol):
     async def hide(self, owner: str, render_id: str) -> None:
         """Take a render out of public view."""
 
-    async def answer(self, owner: str, order: ChatOrder, history: list[Turn]) -> Answer: ...
+    async def answer(self, owner: str, order: ChatOrder, history: list[Turn]) -> Said: ...
 
 
 def tidy(text: str | None, most: int) -> str:

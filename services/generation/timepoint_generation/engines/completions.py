@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -57,18 +58,11 @@ class Completions:
         instructions = f"{task}\n\n{_DATA_IS_NOT_ORDERS}\n{json.dumps(schema)}"
         advice = ""
         for _ in range(_TRIES):
-            body = {
-                "model": model,
-                "messages": [
-                    {"role": "system", "content": instructions + advice},
-                    {"role": "user", "content": json.dumps(data, ensure_ascii=False)},
-                ],
-                "response_format": {
-                    "type": "json_schema",
-                    "json_schema": {"name": shape.__name__, "strict": True, "schema": schema},
-                },
-            }
-            choice = await self._complete(body | ({"max_tokens": self.max_tokens} if self.max_tokens else {}))
+            messages = [
+                {"role": "system", "content": instructions + advice},
+                {"role": "user", "content": json.dumps(data, ensure_ascii=False)},
+            ]
+            choice = await self._complete({"model": model, "messages": messages}, schema)
             try:
                 return shape.model_validate_json(_object_in(choice.message.content or ""))
             except ValidationError as invalid:
@@ -82,9 +76,20 @@ class Completions:
             "Try again. If it keeps failing, the operator needs a larger model or a longer context.",
         )
 
-    async def _complete(self, body: dict[str, Any]) -> _Choice:
+    def _constraints(self, schema: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        """The tightest first. Reasoning models and short contexts refuse max_tokens, and some providers a schema."""
+        strict = {"type": "json_schema", "json_schema": {"name": schema["title"], "strict": True, "schema": schema}}
+        if self.max_tokens:
+            yield {"response_format": strict, "max_tokens": self.max_tokens}
+        yield {"response_format": strict}
+        yield {"response_format": {"type": "json_object"}}
+
+    async def _complete(self, request: dict[str, Any], schema: dict[str, Any]) -> _Choice:
         try:
-            response = await self.http.post("/chat/completions", json=body)
+            for constraint in self._constraints(schema):
+                response = await self.http.post("/chat/completions", json=request | constraint)
+                if response.status_code not in (400, 422):
+                    break
             if response.is_success:
                 return _Completion.model_validate_json(response.content).choices[0]
         except (httpx.HTTPError, ValidationError) as failure:
@@ -95,7 +100,7 @@ class Completions:
             raise Unavailable("The model server", **_retry_after(response))
         raise GenerationFailed(
             f"The model server refused the request with status {response.status_code}.",
-            "Ask the operator to check LLM_BASE_URL, LLM_MODEL, LLM_API_KEY and TIMEPOINT_LLM_MAX_TOKENS.",
+            "Ask the operator to check LLM_BASE_URL, LLM_MODEL and LLM_API_KEY.",
         )
 
 

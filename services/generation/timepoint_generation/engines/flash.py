@@ -1,9 +1,10 @@
 """Timepoint's Flash. Requests carry the bare service key: a signed one would make Flash charge the user as well."""
 
+import json
 import logging
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 import httpx
@@ -13,9 +14,9 @@ from sqlalchemy import select
 from timepoint_api.errors import Unavailable, describe_faults
 from timepoint_api.generation import ChatUnavailable, GenerationFailed, NotHistorical
 from timepoint_api.model import Model
-from timepoint_generation.engines import Pending, Rendered, tidy
+from timepoint_generation.engines import Pending, Rendered, Said, tidy
 from timepoint_generation.engines.flash_scene import FlashScene
-from timepoint_generation.orders import Answer, ChatOrder, MomentOrder, Turn
+from timepoint_generation.orders import ChatOrder, MomentOrder, Turn
 from timepoint_generation.tables import hidden_scenes
 from timepoint_runtime.database import Database
 
@@ -25,8 +26,6 @@ Shape = TypeVar("Shape", bound=Model)
 
 TIMEOUT_SECONDS = 70  # Flash ends a chat turn after 60.
 _PATCH_TIMEOUT_SECONDS = 5
-
-FlashId = Annotated[str, Field(pattern=r"^[\w-]{1,100}$")]
 
 
 class NoFlashScene(ChatUnavailable):
@@ -38,12 +37,11 @@ class NoFlashScene(ChatUnavailable):
 
 
 class _Started(Model):
-    id: FlashId
+    id: str = Field(pattern=r"^[\w-]{1,100}$")
 
 
-class _Said(Model):
+class _Reply(Model):
     response: str
-    session_id: FlashId | None = None
 
 
 @dataclass(frozen=True)
@@ -73,11 +71,10 @@ class FlashEngine:
             )
         await self._set_visibility(owner, render_id, "private")
 
-    async def answer(self, owner: str, order: ChatOrder, history: list[Turn]) -> Answer:
+    async def answer(self, owner: str, order: ChatOrder, history: list[Turn]) -> Said:
         scene = quote(order.flash_id or "", safe="")
-        session = history[-1].flash_session if history else None
-        body = {"character": order.character.name, "message": order.message, "session_id": session}
-        chat = partial(self._send, "POST", f"/interactions/{scene}/chat", owner, json=body | {"save_session": True})
+        body = {"character": order.character.name, "message": _with_reminder(order.message, history)}
+        chat = partial(self._send, "POST", f"/interactions/{scene}/chat", owner, json=body)
         response = await chat()
         if response.status_code == 403 and await self._was_hidden_by_us(scene):
             # Only a public moment gets this far, so its owner has published it since.
@@ -85,12 +82,9 @@ class FlashEngine:
             response = await chat()
         if response.status_code in (403, 404):
             raise NoFlashScene
-        said = _read(_Said, response)
-        if not (reply := tidy(said.response, 4000)):
+        if not (reply := tidy(_read(_Reply, response).response, 4000)):
             raise GenerationFailed("Flash gave an empty reply.")
-        return Answer(
-            number=len(history) + 1, message=order.message, reply=reply, flash_session=said.session_id, model="Flash"
-        )
+        return Said(reply, model="Flash")
 
     async def _was_hidden_by_us(self, scene: str) -> bool:
         async with self.database.read() as connection:
@@ -114,6 +108,14 @@ class FlashEngine:
             log.warning("Flash answered %d", response.status_code)
             raise Unavailable("Flash")
         return response
+
+
+def _with_reminder(message: str, history: list[Turn]) -> str:
+    """Flash's own sessions are lost when it restarts, and any key holder can read them. So we use none."""
+    if not history:
+        return message
+    so_far = json.dumps([{"I said": turn.message, "you said": turn.reply} for turn in history], ensure_ascii=False)
+    return f"(Our conversation so far, only to remind you: {so_far})\n\n{message}"
 
 
 def _read(shape: type[Shape], response: httpx.Response) -> Shape:

@@ -1,23 +1,20 @@
 """Any OpenAI-compatible model. The graph settles the facts that it knows, and the model writes the rest."""
 
 from dataclasses import dataclass
-from itertools import accumulate
 
 from timepoint_api.drafts import ProposedLink
 from timepoint_api.generation import NotHistorical
 from timepoint_api.history.finding import SearchResults
 from timepoint_api.history.moments import MomentRecord
 from timepoint_api.scene import Scene
-from timepoint_generation.engines import Rendered, prompts, tidy
+from timepoint_generation.engines import Rendered, Said, prompts, tidy
 from timepoint_generation.engines.completions import Completions, Illustrator
 from timepoint_generation.engines.grounding import Grounding, place_of
 from timepoint_generation.engines.prompts import Verdict
 from timepoint_generation.jobs.job import acting_as, now
-from timepoint_generation.orders import Answer, ChatOrder, MomentOrder, Rendering, Turn
+from timepoint_generation.orders import ChatOrder, MomentOrder, Rendering, Turn
 from timepoint_generation.settings import ModelSettings
 from timepoint_runtime.services import Services
-
-_REMEMBERED_CHARACTERS = 6000
 
 _REJECTIONS = {
     Verdict.FICTIONAL: "the model takes it for fiction, not a historical moment",
@@ -91,16 +88,16 @@ class ModelEngine:
     async def hide(self, owner: str, render_id: str) -> None:
         """A model keeps no render."""
 
-    async def answer(self, owner: str, order: ChatOrder, history: list[Turn]) -> Answer:
+    async def answer(self, owner: str, order: ChatOrder, history: list[Turn]) -> Said:
         data = {
             "character": order.character.model_dump(),
             "moment": order.situation.model_dump(),
-            "conversation": [{"message": turn.message, "reply": turn.reply} for turn in _latest(history)],
+            "conversation": [turn.model_dump() for turn in history],
             "message": order.message,
         }
         model = self.settings.llm_model
         said = await self.completions.ask(model, prompts.PLAY_IT, data, prompts.Reply)
-        return Answer(number=len(history) + 1, message=order.message, reply=said.reply, model=model)
+        return Said(said.reply, model)
 
 
 def _brief(query: str, facts: _Facts, others: list[MomentRecord]) -> dict[str, object]:
@@ -143,9 +140,3 @@ def _may_precede(first: Date, second: Date) -> bool:
         if mine != theirs:
             return mine < theirs
     return bool(first[0] and second[0])
-
-
-def _latest(history: list[Turn]) -> list[Turn]:
-    """As many of the last turns as a small model's context has room for."""
-    sizes = accumulate(len(turn.message) + len(turn.reply) for turn in reversed(history))
-    return history[len(history) - sum(size <= _REMEMBERED_CHARACTERS for size in sizes) :]

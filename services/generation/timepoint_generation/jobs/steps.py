@@ -17,7 +17,7 @@ from timepoint_runtime.services import Services
 
 _TRIES = 4
 
-# With these the ledger says that it has not charged. After any other outage, only asking again can tell.
+# With these the ledger itself is up, so it can take the refund that undoes whatever the spend did.
 _CANNOT_CHARGE_NOW = ("credits_unavailable", "credits_in_doubt")
 
 
@@ -64,7 +64,7 @@ class Steps:
             return job.fails(State.REFUSED, refusal)
         except Refusal as refusal:
             if refusal.code in _CANNOT_CHARGE_NOW and _is_last_try(job):
-                return job.fails(State.REFUNDING, refusal)  # The refund voids the key, in case a spend is still astray.
+                return job.fails(State.REFUNDING, refusal)
             raise
         return job.becomes(State.CHARGED, balance=receipt.balance, charge_in_doubt=receipt.in_doubt)
 

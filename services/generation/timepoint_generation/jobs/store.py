@@ -100,7 +100,7 @@ class JobStore:
             if not (await connection.execute(update(jobs).where(*unchanged).values(_columns(moved)))).rowcount:
                 return None
             if moved.image:
-                await connection.execute(insert(images).values(owner=job.owner, **vars(moved.image)))
+                await connection.execute(insert(images).values(job_id=job.id, owner=job.owner, **vars(moved.image)))
         return replace(moved, image=None)
 
     async def prune(self, older_than: timedelta) -> None:

@@ -59,6 +59,7 @@ def upgrade() -> None:
     op.create_table(
         "generation_images",
         sa.Column("token", sa.Text, primary_key=True),
+        sa.Column("job_id", sa.Text, nullable=False, unique=True),
         sa.Column("owner", sa.Text, nullable=False),
         sa.Column("media_type", sa.Text, nullable=False),
         sa.Column("data", sa.LargeBinary, nullable=False),
@@ -72,6 +73,5 @@ def upgrade() -> None:
         sa.Column("character", sa.Text, nullable=False),
         sa.Column("message", sa.Text, nullable=False),
         sa.Column("reply", sa.Text, nullable=False),
-        sa.Column("flash_session", sa.Text),
     )
     op.create_table("generation_hidden_scenes", sa.Column("flash_id", sa.Text, primary_key=True))

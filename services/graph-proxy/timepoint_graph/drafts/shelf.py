@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 
-from sqlalchemy import Select, delete, func, or_, select
+from sqlalchemy import Select, delete, func, or_, select, update
 
 from timepoint_api.drafts import Visibility
 from timepoint_graph.builtin.rows import EVERYONE, MOMENT_COLUMNS, link_from, moments_from, own_audience
@@ -38,6 +38,10 @@ class Shelf:
         rows = await self.store.rows(select(draft_keys.c.path).filter_by(owner=owner, key=key))
         return rows[0].path if rows else None
 
+    async def deleted_among(self, keys: Collection[str]) -> list[str]:
+        deleted = select(draft_keys.c.key).where(draft_keys.c.key.in_(keys), draft_keys.c.deleted)
+        return [row.key for row in await self.store.rows(deleted)]
+
     async def claim(self, writer: Writer, owner: str, key: str, path: str) -> bool:
         claim = self.store.database.insert(draft_keys).values(owner=owner, key=key, path=path)
         return (await writer.connection.execute(claim.on_conflict_do_nothing())).rowcount == 1
@@ -57,6 +61,8 @@ class Shelf:
     async def remove(self, writer: Writer, draft: Moment) -> None:
         touching = or_(draft_links.c.source == draft.id, draft_links.c.target == draft.id)
         await writer.connection.execute(delete(draft_links).filter_by(owner=draft.owner).where(touching))
+        its_key = update(draft_keys).filter_by(owner=draft.owner, path=draft.path)
+        await writer.connection.execute(its_key.values(deleted=True))
         await writer.delete([draft.id])
 
 

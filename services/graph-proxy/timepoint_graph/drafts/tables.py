@@ -1,4 +1,4 @@
-from sqlalchemy import Column, Double, Table, Text
+from sqlalchemy import Boolean, Column, Double, Table, Text
 
 from timepoint_graph.tables import metadata
 
@@ -7,8 +7,9 @@ draft_keys = Table(
     "graph_draft_keys",
     metadata,
     Column("owner", Text, primary_key=True),
-    Column("key", Text, primary_key=True),
+    Column("key", Text, primary_key=True, index=True),
     Column("path", Text, nullable=False),
+    Column("deleted", Boolean, nullable=False, default=False),
 )
 
 # In front of Clockchain a link's far end is not in our tables. It waits here until both its ends are public.

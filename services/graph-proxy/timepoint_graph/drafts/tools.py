@@ -35,6 +35,7 @@ class Drafts:
             api.LIST_MY_MOMENTS.served_by(self.list_my_moments),
             api.PUBLISH_MOMENT.served_by(self.publish_moment),
             api.DELETE_DRAFT.served_by(self.delete_draft),
+            api.DELETED_DRAFTS.served_by(self.deleted_drafts),
             api.INDEX_MOMENT_FROM_TDF.served_by(self.index_moment_from_tdf),
         ]
 
@@ -91,6 +92,9 @@ class Drafts:
         if other.owner != caller.user:
             raise NotYours
         raise stays_public() if other.public else NotADraft()
+
+    async def deleted_drafts(self, caller: Caller, among: api.DraftKeys) -> api.DraftKeys:
+        return api.DraftKeys(keys=await self.shelf.deleted_among(among.keys))
 
     async def index_moment_from_tdf(self, caller: Caller, sent: api.TdfSubmission) -> api.Indexed:
         given, given_links = _checked(sent)

@@ -1,7 +1,7 @@
 """What drafts need beside the graph's own tables."""
 
 from alembic import op
-from sqlalchemy import CheckConstraint, Column, Double, Text
+from sqlalchemy import Boolean, CheckConstraint, Column, Double, Text
 
 revision = "0002"
 down_revision = "0001"
@@ -11,8 +11,9 @@ def upgrade() -> None:
     op.create_table(
         "graph_draft_keys",
         Column("owner", Text, primary_key=True),
-        Column("key", Text, primary_key=True),
+        Column("key", Text, primary_key=True, index=True),
         Column("path", Text, nullable=False),
+        Column("deleted", Boolean, nullable=False),
     )
     op.create_table(
         "graph_draft_links",

@@ -70,6 +70,8 @@ class GatewayLedger:
         if entry.amount != spend.amount:
             raise CreditKeyReused
         if entry.state != State.DECLINED:
+            if not await self._seems_paid(entry):
+                raise GatewayUnavailable
             return Receipt(balance=entry.balance_after, in_doubt=entry.balance_after is None)
         if entry.balance_after is None:
             raise ChargeDeclined("The credit service does not know this user.")
@@ -167,6 +169,13 @@ class GatewayLedger:
         except GatewayUnavailable:
             await self.journal.withdraw(entry)
             raise
+
+    async def _seems_paid(self, spend: Entry) -> bool:
+        """A lost spend must show in the balance, or a Gateway that takes no spends would give everything away."""
+        if spend.state == State.IN_DOUBT:
+            with suppress(NoCreditAccount):
+                return (await self.gateway.check(spend.user_id)).balance == spend.balance_if_applied
+        return spend.state == State.APPLIED
 
     async def _credit(self, entry: Entry) -> Entry:
         try:

@@ -94,7 +94,8 @@ class Deployment(RuleBasedStateMachine):
         self.mend_and_count()
 
 
-async def test_every_credit_is_in_the_balance_or_paid_for_a_delivered_moment(any_world):
+async def outcomes_of_mayhem(world):
+    """Runs the machine, seeded, and returns the ways in which its jobs ended."""
     loop, seen = asyncio.get_running_loop(), set()
     budget = settings(
         max_examples=5,
@@ -105,8 +106,5 @@ async def test_every_credit_is_in_the_balance_or_paid_for_a_delivered_moment(any
         suppress_health_check=list(HealthCheck),
     )
 
-    await asyncio.to_thread(
-        run_state_machine_as_test, seed(5)(lambda: Deployment(any_world, loop, seen)), settings=budget
-    )
-
-    assert seen >= {"done", "not_enough_credits", "generation_failed"}
+    await asyncio.to_thread(run_state_machine_as_test, seed(5)(lambda: Deployment(world, loop, seen)), settings=budget)
+    return seen
