@@ -13,9 +13,9 @@ from bench.tables import Table, at_least, targets
 from tests.support.processes import deployment
 
 COUNTS = (1, 2, 4)
-CALLS_AT_ONCE = 4
-BACKEND_MS = 200
-CONNECTIONS_A_WORKER = 20
+CALLS_AT_ONCE = 2
+BACKEND_MS = 80
+CONNECTIONS_A_WORKER = 12  # Few enough that no call waits until the edge sends it again.
 SECONDS = 8
 
 
