@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from tests.generation.mayhem import outcomes_of_mayhem
-from tests.generation.world import NO_WAITING, SIZES_AND_LEDGERS, all_of, unique
+from tests.generation.world import NO_WAITING, SHORT_LEASE, SIZES_AND_LEDGERS, all_of, unique
 from tests.standins import flash as recorded
 from tests.support.waiting import eventually
 
@@ -13,7 +13,8 @@ from tests.support.waiting import eventually
 @pytest.fixture(scope="module", params=SIZES_AND_LEDGERS)
 async def shared(request, make_world):
     size, ledger = request.param.split(", ")
-    async with make_world(size, NO_WAITING | {"TIMEPOINT_JOBS_PER_USER": "100"}, ledger=ledger) as world:
+    settings = NO_WAITING | SHORT_LEASE | {"TIMEPOINT_JOBS_PER_USER": "100"}
+    async with make_world(size, settings, ledger=ledger) as world:
         yield world
 
 

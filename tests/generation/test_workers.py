@@ -8,7 +8,7 @@ from opentelemetry import context, propagate
 from prometheus_client import REGISTRY
 from sqlalchemy import func, select, update
 
-from tests.generation.world import NEIGHBOURS, NO_WAITING, User, all_of, open_world
+from tests.generation.world import NEIGHBOURS, NO_WAITING, SHORT_LEASE, User, all_of, open_world
 from tests.support.waiting import eventually
 from timepoint_api.generation import READ_IMAGE, ImageRange
 from timepoint_generation.jobs.stream import CONSUMER, STREAM, SUBJECT
@@ -25,7 +25,7 @@ async def backdate(world, column, days):
 
 async def test_one_user_cannot_take_every_place_and_a_full_worker_queues(make_world):
     bounds = {"TIMEPOINT_JOBS_PER_USER": "2", "TIMEPOINT_JOBS_PER_WORKER": "3"}
-    async with make_world("split", NO_WAITING | bounds) as world:
+    async with make_world("split", NO_WAITING | SHORT_LEASE | bounds) as world:
         ada, bob = await world.user(), await world.user()
         world.flash.unfinished |= {"Ada 1", "Ada 2", "Bob 1"}
         running = [await ada.starts("Ada 1"), await ada.starts("Ada 2")]
@@ -67,7 +67,7 @@ async def test_a_message_delivered_again_changes_nothing(make_world, ledger):
 
 
 async def test_when_nats_loses_the_stream_no_job_is_lost_and_the_stream_comes_back(split, nats):
-    async with open_world(split | NO_WAITING) as world:
+    async with open_world(split | NO_WAITING | SHORT_LEASE) as world:
         ada, bus = await world.user(), world.deployment.runtime.bus
         world.flash.unfinished.add("A lamp")
         job = await ada.starts("A lamp")
@@ -107,7 +107,9 @@ async def test_a_worker_that_stops_answers_its_callers_and_hands_its_jobs_over(m
 
 
 async def test_a_process_without_the_jobs_engine_leaves_it_alone_until_it_is_a_day_overdue(make_world):
-    async with make_world("embedded", NO_WAITING, engines=["flash", "model"], services=NEIGHBOURS) as world:
+    async with make_world(
+        "embedded", NO_WAITING | SHORT_LEASE, engines=["flash", "model"], services=NEIGHBOURS
+    ) as world:
         ada = await world.user(credits=10)
         world.flash.unfinished.add("A lamp")
         async with world.worker() as with_flash:

@@ -16,7 +16,8 @@ from timepoint_api.tools import Service
 from timepoint_cli import workers
 from timepoint_runtime.runtime import Runtime
 
-QUICK = {"TIMEPOINT_JOB_POLL_SECONDS": "0.05", "TIMEPOINT_JOB_LEASE_SECONDS": "3"}
+QUICK = {"TIMEPOINT_JOB_POLL_SECONDS": "0.05"}
+SHORT_LEASE = {"TIMEPOINT_JOB_LEASE_SECONDS": "3"}  # For a test that waits for a sweep.
 NO_WAITING = {"TIMEPOINT_WAIT_SECONDS": "0"}
 NEIGHBOURS = (Service.LEDGER_CLIENT, Service.GRAPH_PROXY)
 SERVICES = (*NEIGHBOURS, Service.GENERATION)

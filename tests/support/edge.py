@@ -89,7 +89,7 @@ async def running_edge(environment, *services, toolsets=frozenset(Toolset)):
         async with (
             workers.running(runtime, services),
             service.open_app(runtime, toolsets) as app,
-            served(app, port) as url,
+            served(app, port, timeout_keep_alive=600) as url,  # Or it may hang up just as the client sends.
             httpx.AsyncClient(base_url=url, timeout=60) as http,
         ):
             yield RunningEdge(url, runtime, http)
