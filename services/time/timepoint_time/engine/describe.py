@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from typing import Any
 
+from timepoint_api.calendar_names import MONTHS, WEEKDAYS
 from timepoint_runtime import zones
 from timepoint_time.places.place import Place
-from timepoint_time.worded import MONTHS, WEEKDAYS
 
 Json = dict[str, Any]
 
@@ -29,9 +29,13 @@ def moment_text(place: Place, moment: datetime) -> str:
 
 
 def span_text(span: timedelta) -> str:
-    hours, minutes = divmod(abs(span) // timedelta(minutes=1), 60)
-    parts = (f"{n} {unit}{'s' * (n != 1)}" for n, unit in ((hours, "hour"), (minutes, "minute")) if n)
+    hours, minutes = divmod(in_minutes(abs(span)), 60)
+    parts = (_counted(n, unit) for n, unit in ((hours, "hour"), (minutes, "minute")) if n)
     return " ".join(parts) or "0 minutes"
+
+
+def _counted(count: int, unit: str) -> str:
+    return f"{count} {unit}" if count == 1 else f"{count} {unit}s"
 
 
 def listing(items: Iterable[str], conjunction: str = "and") -> str:

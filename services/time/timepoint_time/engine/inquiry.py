@@ -10,10 +10,13 @@ from itertools import zip_longest
 from timepoint_runtime import zones
 from timepoint_time.engine import describe
 from timepoint_time.places.host import host_place
+from timepoint_time.places.matching import split_list
 from timepoint_time.places.place import Place
-from timepoint_time.places.resolve import resolve, split_list
+from timepoint_time.places.resolve import resolve
 from timepoint_time.places.zone_names import zones_named
-from timepoint_time.worded import Unreadable, check_year, read_day, split_time
+from timepoint_time.worded import Unreadable
+from timepoint_time.worded.clocks import split_time
+from timepoint_time.worded.days import check_year, read_day
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 

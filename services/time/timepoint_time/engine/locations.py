@@ -6,8 +6,8 @@ from timepoint_time.engine import describe
 from timepoint_time.engine.clocks import clock_of
 from timepoint_time.engine.describe import Json
 from timepoint_time.engine.inquiry import Inquiry
+from timepoint_time.places.matching import by_id
 from timepoint_time.places.place import Place
-from timepoint_time.places.resolve import by_id
 from timepoint_time.places.search import search
 
 CREDIT = "Place data from GeoNames (geonames.org), CC BY 4.0."

@@ -4,6 +4,7 @@ from datetime import datetime, time, timedelta
 from itertools import pairwise
 from statistics import fmean
 
+from timepoint_api.calendar_names import WEEKDAYS
 from timepoint_api.time.arguments import WeeklySlot
 from timepoint_runtime import zones
 from timepoint_time.engine import describe, verdicts
@@ -13,7 +14,9 @@ from timepoint_time.engine.planning import meeting_of
 from timepoint_time.meetings.choosing import first_good_day
 from timepoint_time.meetings.scoring import Meeting, Slot
 from timepoint_time.places.place import Place
-from timepoint_time.worded import WEEKDAYS, Unreadable, read_weekday, split_time
+from timepoint_time.worded import Unreadable
+from timepoint_time.worded.clocks import split_time
+from timepoint_time.worded.days import read_weekday
 
 WEEKS_WATCHED = 26
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from datetime import UTC
 from urllib.parse import quote, urlencode
 
+from timepoint_api.calendar_names import MONTHS, WEEKDAYS
 from timepoint_time.engine import describe
 from timepoint_time.engine.describe import Json
 from timepoint_time.meetings.choosing import MOST_OPTIONS, average_costs, fair_rotation
 from timepoint_time.meetings.days_off import WEEKEND
 from timepoint_time.meetings.scoring import Burden, Meeting, Slot
-from timepoint_time.worded import MONTHS, WEEKDAYS
 
 _HOURS = {"work": "within working hours", "awake": "outside working hours", "sleep": "during sleeping hours"}
 

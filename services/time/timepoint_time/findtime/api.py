@@ -23,8 +23,9 @@ from timepoint_time.engine import unclear
 from timepoint_time.engine.describe import Json
 from timepoint_time.engine.locations import with_country_view
 from timepoint_time.findtime import TimeApiDown
+from timepoint_time.findtime.answers import body_of, candidates_in, is_ambiguous, retry_after, short_text
 from timepoint_time.findtime.client_id import client_id
-from timepoint_time.places.resolve import matches
+from timepoint_time.findtime.queries import query_for
 from timepoint_time.settings import TimeSettings
 
 log = logging.getLogger(__name__)
@@ -45,11 +46,6 @@ PATHS: dict[AnyTool, str] = {
 }
 _SPARE_SECONDS = 2  # left for the built-in engine
 _FEEDBACK_FAILURES = {401: "auth_failed", 403: "auth_failed", 429: "rate_limited"}
-_HINTS_OF = {"locations": "countryCodes", "to": "toCountryCodes"}
-_CANDIDATE_KEYS = (
-    *("id", "name", "label", "countryCode", "countryName", "timezoneIana"),
-    *("suggestedQuery", "suggestedId", "countries", "places", "equivalentZones"),
-)
 
 
 @dataclass(frozen=True)
@@ -71,13 +67,13 @@ class TimeApi:
             yield cls(http, timeout)
 
     async def call(self, tool: AnyTool, arguments: TimeArguments, caller: Caller) -> Json:
-        path, query = PATHS[tool], _query(arguments)
+        path, query = PATHS[tool], query_for(arguments)
         if isinstance(arguments, LocationId):
             path += quote(query.pop("id"), safe="").replace(".", "%2E")  # ".." must not climb the path
         if tool is tools.FIND_MEETING_TIME:
             query["ref"] = "mcp-bot"
         response = await self._send(tool, caller, "GET", path, params=query)
-        body = _body(response)
+        body = body_of(response)
         if response.is_server_error or (response.is_success and body is None):
             log.warning("The Time API answered %s to %s with no result", response.status_code, tool.name)
             raise TimeApiDown("server_error")
@@ -85,8 +81,8 @@ class TimeApi:
             raise await self._refusal(response, body or {}, caller)
         meta = body["_meta"] if isinstance(body.get("_meta"), dict) else {}
         body["_meta"] = meta | {"endpoint": path, "url": str(response.url)}
-        if _is_ambiguous(body):
-            body = unclear.explanation(_text(body.get("query")) or query.get("query") or query.get("city")) | body
+        if is_ambiguous(body):
+            body = unclear.explanation(short_text(body.get("query")) or query.get("query") or query.get("city")) | body
         return with_country_view(body, arguments.country_code) if isinstance(arguments, PlaceSearch) else body
 
     async def health(self, caller: Caller) -> Json:
@@ -98,7 +94,7 @@ class TimeApi:
             "ok": response.is_success,
             "apiReachable": not response.is_server_error,
             "apiStatus": response.status_code,
-            "apiHealth": _body(response) if response.is_success else None,
+            "apiHealth": body_of(response) if response.is_success else None,
         }
 
     async def send_feedback(self, caller: Caller, tool: str) -> Json:
@@ -114,7 +110,7 @@ class TimeApi:
             if response.is_server_error
             else _FEEDBACK_FAILURES.get(response.status_code, "request_rejected")
         )
-        return _not_sent(reason) | {"status": response.status_code, "retryAfterSeconds": _retry_after(response)}
+        return _not_sent(reason) | {"status": response.status_code, "retryAfterSeconds": retry_after(response)}
 
     async def _send(self, tool: AnyTool, caller: Caller, method: str, path: str, **content: Any) -> httpx.Response:
         headers = {"X-Findtime-MCP-Tool": tool.name}
@@ -131,22 +127,24 @@ class TimeApi:
             raise TimeApiDown("timeout" if timed_out else "network_error") from None
 
     async def _refusal(self, response: httpx.Response, body: Json, caller: Caller) -> Refusal:
-        query = _text(body.get("query"))
+        query = short_text(body.get("query"))
         if response.status_code in (401, 403):
             return refusals.TimeApiKeyRefused()
-        if _is_ambiguous(body):
-            return refusals.AmbiguousLocation(query, _candidates(body))
+        if is_ambiguous(body):
+            return refusals.AmbiguousLocation(query, candidates_in(body))
         if response.status_code == 404 or body.get("notFound"):
             asked = query or next(iter(response.url.params.values()), response.url.path.rpartition("/locations/")[2])
-            return refusals.UnresolvedLocation(asked, _candidates(body) or await self._similar(query, caller))
+            return refusals.UnresolvedLocation(asked, candidates_in(body) or await self._similar(query, caller))
         if body.get("confidence") == "low":
             problem = "The Time API is unsure which place is meant."
-            return refusals.LowConfidence(problem, "Call search_timezones.", query=query, candidates=_candidates(body))
+            return refusals.LowConfidence(
+                problem, "Call search_timezones.", query=query, candidates=candidates_in(body)
+            )
         if response.status_code == 400:
             return InvalidArguments("The Time API did not accept these arguments.", errorClass="invalid_params")
         if response.status_code == 429:
             problem = "The Time API is limiting this server's calls."
-            return refusals.TimeApiBusy(problem, "Wait, then try again.", retryAfterSeconds=_retry_after(response))
+            return refusals.TimeApiBusy(problem, "Wait, then try again.", retryAfterSeconds=retry_after(response))
         return refusals.TimeRefusal(f"The Time API answered {response.status_code}.", "Call get_api_diagnostics.")
 
     async def _similar(self, query: str | None, caller: Caller) -> list[Json]:
@@ -154,7 +152,7 @@ class TimeApi:
             with suppress(TimeApiDown):
                 search = tools.SEARCH_TIMEZONES
                 response = await self._send(search, caller, "GET", PATHS[search], params={"query": query, "limit": 3})
-                return _candidates({"candidates": (_body(response) or {}).get("results")})
+                return candidates_in({"candidates": (body_of(response) or {}).get("results")})
         return []
 
 
@@ -162,52 +160,3 @@ def _not_sent(reason: str) -> Json:
     retryable = reason not in ("auth_failed", "request_rejected")
     next_step = "Try again later." if retryable else "Do not retry; call get_api_diagnostics."
     return {"ok": False, "sent": False, "reason": reason, "retryable": retryable, "nextStep": next_step}
-
-
-def _body(response: httpx.Response) -> Json | None:
-    with suppress(ValueError):
-        if isinstance(body := response.json(), dict):
-            return body
-    return None
-
-
-def _retry_after(response: httpx.Response) -> int | None:
-    seconds = response.headers.get("Retry-After", "")
-    return int(seconds) if seconds.isdecimal() else None
-
-
-def _query(arguments: TimeArguments) -> dict[str, str]:
-    sent = arguments.model_dump(exclude_unset=True, exclude={"team_id"})
-    for places, hints in _HINTS_OF.items():
-        if hints in sent:  # A blank place takes its hint with it, and a blank hint keeps its position.
-            names = sent.get(places, [])
-            sent[hints] = [code for n, code in enumerate(sent[hints]) if n >= len(names) or names[n]]
-    query = {}
-    for name, value in sent.items():
-        if isinstance(value, list):
-            value = "|".join(value if name in _HINTS_OF.values() else map(_without_bars, filter(None, value)))
-        if text := str(value).lower() if isinstance(value, bool) else str(value).rstrip("|"):
-            query[name] = text
-    return query
-
-
-def _without_bars(name: str) -> str:
-    """A bar separates a list's items, so an id or `Label|Zone/Id` travels as its city, or else as its zone."""
-    found = matches(name) if "|" in name else []
-    return next((match.place.label if match.place.kind == "city" else match.place.zone for match in found), name)
-
-
-def _is_ambiguous(body: Json) -> bool:
-    asks = body.get("ambiguous") or body.get("needsClarification")
-    return bool(asks) or body.get("status") in ("ambiguous", "needsClarification", "needs_clarification")
-
-
-def _text(value: object) -> str | None:
-    return value[:200] if isinstance(value, str) else None
-
-
-def _candidates(body: Json) -> list[Json]:
-    clarification = body.get("clarification")
-    listed = body.get("candidates") or (isinstance(clarification, dict) and clarification.get("candidates"))
-    places = [place for place in listed if isinstance(place, dict)] if isinstance(listed, list) else []
-    return [{key: place[key] for key in _CANDIDATE_KEYS if key in place} for place in places[: unclear.PAGE]]

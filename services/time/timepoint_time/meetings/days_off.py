@@ -43,7 +43,7 @@ _SUBDIVISIONS = {
 
 def day_off(place: Place, day: date) -> str | None:
     """Why people there are not at work that day: a holiday's name, or the weekend."""
-    calendar = _calendar(place.country, _SUBDIVISIONS.get(place.region or ""), day.year)
+    calendar = _calendar_of(place, day.year)
     if calendar is None:
         return WEEKEND if day.weekday() >= _SATURDAY else None
     if calendar.is_working_day(day):
@@ -53,7 +53,11 @@ def day_off(place: Place, day: date) -> str | None:
 
 
 def has_calendar(place: Place, year: int) -> bool:
-    return _calendar(place.country, _SUBDIVISIONS.get(place.region or ""), year) is not None
+    return _calendar_of(place, year) is not None
+
+
+def _calendar_of(place: Place, year: int) -> "HolidayBase | None":
+    return _calendar(place.country, _SUBDIVISIONS.get(place.region or ""), year)
 
 
 @lru_cache(maxsize=512)

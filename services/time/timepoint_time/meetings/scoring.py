@@ -134,5 +134,13 @@ class Meeting:
     def _burden(self, place: Place, samples: list[datetime]) -> Burden:
         clocks = [place.local(sample) for sample in samples]
         judged = [self.hours.judge(clock.hour + clock.minute / 60) for clock in clocks]
-        end = place.local(samples[0] + self.duration)
-        return Burden(place, clocks[0], end, *max(judged), judged[0][1], day_off(place, clocks[0].date()))
+        (worst_cost, worst_state), (_, first_state) = max(judged), judged[0]
+        return Burden(
+            place,
+            start=clocks[0],
+            end=place.local(samples[0] + self.duration),
+            hour_cost=worst_cost,
+            hour_state=worst_state,
+            state_at_start=first_state,
+            day_off=day_off(place, clocks[0].date()),
+        )

@@ -1,9 +1,9 @@
 """Finding places by a name, the start of one, or a misspelling."""
 
 from timepoint_time.places import index
+from timepoint_time.places.matching import matches, suggestions
 from timepoint_time.places.names import fold
 from timepoint_time.places.place import Place
-from timepoint_time.places.resolve import matches, suggestions
 
 MOST_COMPLETIONS = 100
 

@@ -11,9 +11,9 @@ from timepoint_time.engine import dispatch, unclear
 from timepoint_time.engine.describe import Json
 from timepoint_time.engine.inquiry import Inquiry
 from timepoint_time.help import HELP
+from timepoint_time.places.matching import CONTINENTS
 from timepoint_time.places.names import fold
 from timepoint_time.places.place import AmbiguousPlace, UnknownPlace
-from timepoint_time.places.resolve import CONTINENTS
 from timepoint_time.places.zone_names import is_abbreviation
 from timepoint_time.questions.intents import Intent, intent_of
 from timepoint_time.questions.routing import Router, subjects

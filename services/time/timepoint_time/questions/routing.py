@@ -14,7 +14,8 @@ from timepoint_time.places.zone_names import is_abbreviation
 from timepoint_time.questions.direction import origin_of, source_of
 from timepoint_time.questions.intents import Intent
 from timepoint_time.questions.sentence import Sentence
-from timepoint_time.worded import WEEKDAY, Unreadable, names_a_date, read_day
+from timepoint_time.worded import Unreadable
+from timepoint_time.worded.days import WEEKDAY, names_a_date, read_day
 
 Call = tuple[AnyTool, Json]
 

@@ -5,8 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 
+from timepoint_api.calendar_names import WEEKDAYS
 from timepoint_time.questions.spotting import CLOCK_MARK, ZONE_NOTATION, Spot, spot_places
-from timepoint_time.worded import CLOCK, DAY, NUMBER, PART_OF_DAY, WEEKDAY, WEEKDAYS, number
+from timepoint_time.worded import NUMBER, number
+from timepoint_time.worded.clocks import CLOCK, PART_OF_DAY
+from timepoint_time.worded.days import DAY, WEEKDAY
 
 _BLANK = "\1"
 _ISO_MOMENT = re.compile(r"(?i)\b\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::[\d.]+)?(?:Z|[-+]\d\d:?\d\d)?| [\d:]{5,8}Z)")

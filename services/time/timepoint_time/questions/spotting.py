@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from timepoint_time.places import index
 from timepoint_time.places.index import Match
+from timepoint_time.places.matching import CONTINENTS, LARGE_CITY, is_well_known, matches
 from timepoint_time.places.names import Standing, fold
-from timepoint_time.places.resolve import CONTINENTS, LARGE_CITY, is_well_known, matches
 from timepoint_time.places.zone_names import is_abbreviation, zones_named
 from timepoint_time.questions.vocabulary import ALSO_WORDS, EVERYDAY
 

@@ -1,22 +1,12 @@
-"""Clock times and days as people write them: "half past 3 pm", "next Friday", "4 July"."""
+"""Days as people write them: "next Friday", "4 July", "in two weeks"."""
 
 import re
-import unicodedata
-from dataclasses import dataclass
 from datetime import date, timedelta
 
+from timepoint_api.calendar_names import MONTHS, WEEKDAYS
 from timepoint_runtime.zones import FIRST_YEAR, LAST_YEAR
+from timepoint_time.worded import NUMBER, Unreadable, number
 
-# Spelled out because `calendar` follows the host's locale.
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-)
-NUMBERS = (
-    *("one", "two", "three", "four", "five", "six"),
-    *("seven", "eight", "nine", "ten", "eleven", "twelve"),
-)
 _NAMED_DAYS = {
     "christmas eve": (12, 24),
     "christmas": (12, 25),
@@ -25,27 +15,10 @@ _NAMED_DAYS = {
     "new years": (1, 1),
     "halloween": (10, 31),
 }
-
-NUMBER = rf"(?:[0-9]{{1,3}}|{'|'.join(NUMBERS)})"
 WEEKDAY = r"(?:mon|tues?|wed(?:nes|s)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b"
 _MONTH = rf"(?:{'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in MONTHS)}|sept)\b"
 _ORDINAL = r"(?:st|nd|rd|th)?\b"
 
-CLOCK = re.compile(
-    rf"""(?<![\w:.])
-    (?:(?P<part>half|(?:a\ )?quarter|twenty(?:[- ]five)?|{NUMBER}(?=\ past))
-       \ (?P<side>past|after|to)\ )?
-    (?: (?:12(?::00)?\ ?)?(?P<word>noon|midday|midnight)
-      | (?P<hour>[0-9]{{1,2}}?|{"|".join(NUMBERS)})
-        (?:(?P<mark>[:.h])?(?P<minute>[0-9]{{2}})(?::(?P<second>[0-9]{{2}}))?)?
-        (?P<unit>\ ?o'?\ ?clock|h|\ uhr|(?<=[0-9]{{4}})\ ?(?:hrs|hours))?
-        (?:\ ?(?P<half>[ap])\.?\ ?m\b\.?|(?P<letter>[ap])\b)?
-    )(?![\w]|[:.][0-9])""",
-    re.IGNORECASE | re.VERBOSE,
-)
-PART_OF_DAY = re.compile(
-    r"\b(?:in the |at |this )?(morning|afternoon|evening|night)\b|\b(?=(tonight)\b)", re.IGNORECASE
-)
 DAY = re.compile(
     rf"""\b(?:(?P<stated>{WEEKDAY})\.?,?\ )?(?:the\ )?
       (?: (?P<iso>[0-9]{{4}}[-/.][0-9]{{1,2}}[-/.][0-9]{{1,2}})\b
@@ -68,58 +41,8 @@ DAY = re.compile(
     | \b(?P<week>next|this)\ week\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-_MINUTES = {"quarter": 15, "twenty": 20, "twenty five": 25, "half": 30}
 _NEAR_DAYS = {"day before yesterday": -2, "yesterday": -1, "today": 0, "tonight": 0}
 _WEEKS = {"last": -1, "this": 0, "next": 1}
-
-
-class Unreadable(ValueError):
-    """A time or day that we will not guess at. The message can be shown to the user."""
-
-
-@dataclass(frozen=True)
-class Clock:
-    since_midnight: timedelta
-    assumption: str | None = None
-
-
-def number(text: str) -> int:
-    text = text.lower()
-    return int(text) if text.isdigit() else NUMBERS.index(text) + 1 if text in NUMBERS else 1
-
-
-def read_clock(text: str, part_of_day: str | None = None) -> Clock:
-    found = CLOCK.fullmatch(text)
-    if not found:
-        raise Unreadable(f"{text!r} is not a time of day. Write it like 9:30 AM or 21:30.")
-    lead = _minutes_beside_the_hour(found)
-    if word := (found["word"] or "").lower():
-        if word != "midnight" or part_of_day in ("night", "tonight"):
-            return Clock(timedelta(hours=24 if word == "midnight" else 12) + lead)
-        return Clock(lead % timedelta(days=1), "Midnight was read as the start of the day.")
-    hour = number(found["hour"])
-    minute, second = int(found["minute"] or 0), int(found["second"] or 0)
-    half = (found["half"] or found["letter"] or "").lower()
-    if not half and part_of_day and 1 <= hour <= 12:
-        small_hours = part_of_day in ("night", "tonight") and hour % 12 < 5
-        half = "a" if part_of_day == "morning" or small_hours else "p"
-        lead += timedelta(days=small_hours and part_of_day == "tonight")
-    on_a_clock = minute < 60 and second < 60 and (hour, minute, second) <= (24, 0, 0)
-    if not on_a_clock or (half == "a" and hour > 12) or (half == "p" and hour in (0, 24)):
-        raise Unreadable(f"No clock shows {text!r}.")
-    could_be_pm = not half and 1 <= hour < 12 and len(found["hour"]) != 2
-    hour = hour % 12 + 12 * (half == "p") if half else hour
-    return Clock(
-        timedelta(hours=hour, minutes=minute, seconds=second) + lead,
-        f"{text} has no am or pm, and was read as am." if could_be_pm else None,
-    )
-
-
-def _minutes_beside_the_hour(found: re.Match[str]) -> timedelta:
-    if not (part := (found["part"] or "").lower()):
-        return timedelta()
-    minutes = _MINUTES.get(part.removeprefix("a ").replace("-", " ")) or number(part)
-    return timedelta(minutes=-minutes if found["side"].lower() == "to" else minutes)
 
 
 def read_weekday(text: str) -> int:
@@ -139,8 +62,11 @@ def read_day(text: str, today: date, locale: str | None = None) -> date:
     if not names_a_date(text):
         return today + timedelta(days=_days_ahead(said, today.weekday()))
     year, month, day = _calendar_parts(said, locale)
+    if not year:
+        has_passed = (month, day) < (today.month, today.day)
+        year = today.year + 1 if has_passed else today.year
     try:
-        chosen = date(year or today.year + ((month, day) < (today.month, today.day)), month, day)
+        chosen = date(year, month, day)
     except ValueError:
         raise Unreadable(f"The calendar has no {text!r}.") from None
     if "stated" in said and read_weekday(said["stated"]) != chosen.weekday():
@@ -196,14 +122,3 @@ def _calendar_parts(said: dict[str, str], locale: str | None) -> tuple[int | Non
     name = said.get("month_first") or said.get("month_last") or said["month_only"]
     month = [month[:3].lower() for month in MONTHS].index(name[:3]) + 1
     return stated_year, month, int(said.get("day_first") or said.get("day_last") or 15)
-
-
-def split_time(text: str) -> tuple[Clock, str | None]:
-    """A clock time, and the words for a day if they come with it: "3pm next Tuesday"."""
-    text = " ".join(unicodedata.normalize("NFKC", text).split())
-    part = PART_OF_DAY.search(text)
-    rest = PART_OF_DAY.sub("", text)
-    day = DAY.search(rest)
-    rest = re.sub(r"(?i)\b(?:at|on)\b|[,@]", " ", rest.replace(day[0], " ") if day else rest)
-    part_of_day = (part[1] or part[2]).lower() if part else None
-    return read_clock(" ".join(rest.split()) or text, part_of_day), day[0] if day else None
