@@ -1,5 +1,6 @@
 """The page behind plannerUrl."""
 
+from itertools import pairwise
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
@@ -44,6 +45,17 @@ async def test_a_slot_lies_over_the_right_part_of_the_hour_in_every_zone(tab):
         hour_begins = label["x"] + label["width"] / 2 - slot["width"] / 2
         assert (slot["x"] - hour_begins) / slot["width"] * 60 == pytest.approx(past, abs=2)
         await expect(city.locator(".times")).to_contain_text(times)
+
+
+async def test_slots_that_overlap_each_show_their_number_and_whole_length_on_a_phone(tab):
+    await tab.set_viewport_size({"width": 360, "height": 740})
+    await tab.goto(link("UTC", "2026-03-17T14:00:00Z,2026-03-17T13:30:00Z,2026-03-17T14:30:00Z"))
+
+    await expect(tab.locator(".slot text")).to_have_text(["1", "2", "3"])
+    bars = [await bar.bounding_box() for bar in await tab.locator(".bar").all()]
+    hour = await tab.locator(".hour").first.bounding_box()
+    assert [bar["width"] for bar in bars] == pytest.approx([hour["width"]] * 3, abs=1)
+    assert all(above["y"] + above["height"] <= below["y"] for above, below in pairwise([*bars, hour]))
 
 
 @pytest.mark.parametrize(
