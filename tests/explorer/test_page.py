@@ -130,6 +130,15 @@ async def test_a_chain_is_traced_between_two_moments_and_a_doubtful_name_gets_ch
     await shows(tab, f"From Zorblat omen to {goal}")
 
 
+async def test_a_doubtful_end_of_a_chain_can_be_corrected_and_its_start_is_kept(tab):
+    await tab.goto("/explore/Zorblat omen?to=Zorblat omen xqzzyvw qqjjx")
+    await expect(tab.get_by_label("Trace a chain to another moment")).to_have_value("Zorblat omen xqzzyvw qqjjx")
+
+    await enter(tab, "Trace a chain to another moment", "Zorblat fair")
+
+    await shows(tab, "From Zorblat omen to Zorblat fair")
+
+
 async def test_find_paths_web_url_shows_the_chain_that_the_agent_got(edge, tab):
     chain = await edge.call("find_path", from_path="Dual Alliance", to_path="Cold War", direction="future")
 
@@ -145,6 +154,7 @@ async def test_an_empty_result_or_a_bad_address_is_explained(tab):
         "/explore?q=xqzzyvw": "Nothing matches",
         "/explore/Quuxley hermitage?depth=banana": "No link to this moment",
         f"/explore/Quuxley hermitage?to={WAR}": "No chain of links",
+        "/explore/Quuxley hermitage?to=WWI": "“WWI” was taken to mean First World War.",
         "/explore/1/xqzzyvw/%E0%": "No moment matches",
         f"/explore{WAR}?to=Cold War&direction=sideways": "direction",
     }.items():

@@ -3,7 +3,7 @@
 import { addressOf, viewAt } from "./address.js";
 import { byId, fill, html } from "./dom.js";
 import { searchScreen, startScreen } from "./lists.js";
-import { refusalNotice } from "./refusals.js";
+import { isAboutTheGoal, refusalNotice } from "./refusals.js";
 import { chainScreen, surroundingsScreen } from "./walks.js";
 
 const MOST_HOPS = 10;
@@ -78,11 +78,12 @@ export class Explorer {
   refusalScreen(refusal, view) {
     const retry = () => this.open(view, { takeFocus: true });
     const title = refusal.code === "not_found" ? "Not found" : "That did not work";
-    return { title, refusal, stage: refusalNotice(refusal, view, retry) };
+    const goalToCorrect = isAboutTheGoal(refusal, view) ? view.to : undefined;
+    return { title, refusal, goalToCorrect, stage: refusalNotice(refusal, view, retry) };
   }
 
   show(screen, { takeFocus = false } = {}) {
-    const { title, about, remarks = [], stage, view } = screen;
+    const { title, about, remarks = [], stage, view, goalToCorrect } = screen;
     this.view = view ?? this.view;
     fill(byId("title"), title);
     fill(byId("about"), about);
@@ -92,8 +93,9 @@ export class Explorer {
     );
     fill(byId("stage"), stage);
     byId("search").value = this.view.q ?? "";
-    byId("trace").value = "";
-    byId("tracing").hidden = byId("legend").hidden = !view;
+    byId("trace").value = goalToCorrect ?? "";
+    byId("tracing").hidden = !view && !goalToCorrect;
+    byId("legend").hidden = !view;
     byId("explorer").ariaBusy = "false";
     bringIntoView(takeFocus);
     this.surround.arrived(screen, addressOf(this.view));

@@ -5,9 +5,9 @@ import { html } from "./dom.js";
 import { momentList } from "./lists.js";
 
 export class Refusal extends Error {
-  constructor({ error, suggestion, code, retryable, candidates = [] }) {
+  constructor({ error, suggestion, code, retryable, asked, candidates = [] }) {
     super(error);
-    Object.assign(this, { suggestion, code, retryable, candidates });
+    Object.assign(this, { suggestion, code, retryable, asked, candidates });
   }
 }
 
@@ -33,10 +33,12 @@ export function answerIn({ isError, structuredContent, content }) {
   return answer;
 }
 
+/** Whether a chain failed on the name of its far end. The server looks up its start first. */
+export const isAboutTheGoal = ({ asked }, { path, to }) => Boolean(to && asked && asked !== path.trim());
+
 export function refusalNotice(refusal, view, retry) {
   const { message, suggestion, code, retryable, candidates = [] } = refusal;
   const advice = code === "not_found" ? candidates.length > 0 && "Did you mean one of these?" : suggestion;
-  const isAboutTheGoal = view.to && !message.includes(view.path);
   return [
     html(
       "div",
@@ -47,6 +49,6 @@ export function refusalNotice(refusal, view, retry) {
         ? html("button", { class: "primary", onclick: retry }, "Try again")
         : code === "not_found" && !advice && html("p", {}, "Try a search, or ", linkTo({}, {}, "start again"), "."),
     ),
-    momentList(candidates, (path) => (isAboutTheGoal ? { ...view, to: path } : { ...view, path })),
+    momentList(candidates, (path) => (isAboutTheGoal(refusal, view) ? { ...view, to: path } : { ...view, path })),
   ];
 }

@@ -51,13 +51,16 @@ export function chainScreen(chain, direction = "both") {
     view,
     webUrl: chain.web_url,
     title: chain.found ? `From ${nameOf(chain.from)} to ${nameOf(chain.to)}` : "No chain found",
-    about: [chain.found && html("p", {}, length), switcher("Follow", ways)],
+    about: [...(chain.found ? [html("p", {}, length)] : (chain.resolved ?? []).map(reading)), switcher("Follow", ways)],
     remarks: provenance(chain),
     stage: chain.found
       ? new Timeline(chain, { centre: chain.from, isChain: true }).element
       : html("p", { class: "notice" }, `No chain of links was found between these moments. ${advice}`),
   };
 }
+
+const reading = ({ asked, name }) =>
+  asked !== name && html("p", {}, "“", html("bdi", {}, asked), "” was taken to mean ", html("bdi", {}, name), ".");
 
 const choice = (view, label, isChosen) => linkTo(view, { "aria-current": isChosen ? "true" : undefined }, label);
 
