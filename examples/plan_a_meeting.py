@@ -1,6 +1,8 @@
 """When can these places meet? Over stdio, so it starts a server of its own.
 
 python examples/plan_a_meeting.py "New York" Berlin Mumbai
+
+The planner's link opens while `make run` is going.
 """
 
 import asyncio
@@ -29,4 +31,6 @@ async def main(places: list[str]) -> None:
         print(answer["summary"])  # Which Springfield?
 
 
+if len(sys.argv) < 3:
+    sys.exit(__doc__)
 asyncio.run(main(sys.argv[1:]))

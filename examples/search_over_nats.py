@@ -18,4 +18,6 @@ async def main(question: str) -> None:
         print(f"{moment.date}: {moment.name}")
 
 
+if len(sys.argv) < 2 or "NATS_URL" not in os.environ:
+    sys.exit(__doc__)
 asyncio.run(main(" ".join(sys.argv[1:])))

@@ -9,6 +9,7 @@ import os
 import sys
 from itertools import zip_longest
 
+from httpx2 import ConnectError
 from mcp import Client
 
 URL = os.environ.get("TIMEPOINT_PUBLIC_URL", "http://127.0.0.1:8000")
@@ -30,4 +31,7 @@ async def main(start: str, goal: str) -> None:
 
 if len(sys.argv) != 3:
     sys.exit(__doc__)
-asyncio.run(main(*sys.argv[1:]))
+try:
+    asyncio.run(main(*sys.argv[1:]))
+except* ConnectError:
+    sys.exit(f"Nothing answers at {URL}. Start the server with `make run`.")

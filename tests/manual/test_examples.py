@@ -14,6 +14,7 @@ import pytest
 from tests.support.edge import running_edge
 from tests.support.gateway import gateway
 from tests.support.processes import isolated, timepoint
+from tests.support.servers import free_port
 from timepoint_api.caller import ANONYMOUS
 from timepoint_api.history import finding as declarations
 from timepoint_api.tools import Service
@@ -40,11 +41,11 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", text_of(page), re.DOTALL)
 
 
-async def python(environment, *arguments):
+async def python(environment, *arguments, status=0):
     options = {"env": isolated(environment), "cwd": ROOT, "capture_output": True, "text": True}
     done = await asyncio.to_thread(subprocess.run, [sys.executable, *arguments], **options)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    assert done.returncode == status, done.stderr
+    return done.stderr if status else done.stdout
 
 
 async def test_the_readmes_question_gets_the_answer_that_it_shows_and_nats_callers_find_caesar(history, nats):
@@ -53,6 +54,12 @@ async def test_the_readmes_question_gets_the_answer_that_it_shows_and_nats_calle
         assert await python({"TIMEPOINT_PUBLIC_URL": edge.url}, *shlex.split(command)[2:]) == shown
         found = await python({"NATS_URL": nats.url}, "examples/search_over_nats.py", "What happened in Rome in 44 BC?")
     assert found.startswith("15 March 44 BC: Assassination of Julius Caesar\n")
+
+
+async def test_the_readmes_example_says_so_when_no_server_runs():
+    url = f"http://127.0.0.1:{free_port()}"
+    said = await python({"TIMEPOINT_PUBLIC_URL": url}, "examples/trace_a_chain.py", "Rome", "Paris", status=1)
+    assert said == f"Nothing answers at {url}. Start the server with `make run`.\n"
 
 
 async def test_the_meeting_example_starts_its_own_server(embedded):
