@@ -1,5 +1,6 @@
 """generate_moment on an OpenAI-compatible model, grounded in the starter graph."""
 
+import asyncio
 import json
 
 import pytest
@@ -8,6 +9,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from tests.standins.clockchain import Clockchain
 from tests.standins.model import CUT_OFF, NOT_JSON, PICTURE, RATE_LIMITED, USUAL
 from tests.support.http import served
+from tests.support.waiting import eventually
 from timepoint_api.generation import READ_IMAGE, ImageRange
 from timepoint_generation.settings import ModelSettings
 from timepoint_runtime.settings import BadSetting
@@ -25,6 +27,25 @@ async def test_a_new_moment_is_placed_and_written_by_the_model_which_the_result_
     assert (moment["scene"]["narrative"], moment["grounded_in"]) == (USUAL["Script"]["narrative"], None)
     saved = await ada.call("get_moment", path=moment["path"])
     assert (saved["city"], saved["model_written"], saved["visibility"]) == ("Saltmere", True, "private")
+
+
+async def test_a_job_outwaits_more_failures_of_the_graph_than_the_model_is_allowed(model_world, caplog):
+    ada = await model_world.user(credits=5)
+    model_world.mishaps.down.add(("search_moments", ada.id))
+    generating = asyncio.create_task(ada.generates(NEW))
+    await eventually(lambda: generating.done() or caplog.text.count("is put off while charged") >= 5)
+
+    model_world.recover()
+
+    assert ((await generating).get("status"), await ada.balance()) == ("done", 0)
+
+
+async def test_a_job_is_refunded_if_the_graph_stays_away(make_world):
+    async with make_world("embedded", {"TIMEPOINT_RENDER_TIMEOUT_SECONDS": "1"}, engines=["model"]) as world:
+        ada = await world.user(credits=5)
+        world.mishaps.down.add(("search_moments", ada.id))
+
+        assert ((await ada.generates(NEW))["credits_refunded"], await ada.balance()) == (5, 5)
 
 
 async def test_a_preset_may_have_its_own_model(model_world):

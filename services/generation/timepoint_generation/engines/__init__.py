@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Protocol
 
+from timepoint_api.errors import Unavailable
 from timepoint_generation.images import Image
 from timepoint_generation.orders import ChatOrder, MomentOrder, Rendering, Turn
 
@@ -11,6 +12,10 @@ FLASH = "flash"
 MODEL = "model"
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f]")
+
+
+class GraphUnavailable(Unavailable):
+    """The engine is well, but cannot read the graph. Trying again is cheap, so the job waits for it."""
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ from timepoint_api.caller import Caller
 from timepoint_api.errors import Refusal
 from timepoint_api.history.finding import GET_TIMELINE, SEARCH_MOMENTS, SearchQuery, SearchResults, TimelineQuery
 from timepoint_api.history.moments import GET_MOMENT, MomentQuery, MomentRecord
+from timepoint_api.tools import In, Operation, Out
+from timepoint_generation.engines import GraphUnavailable
 from timepoint_runtime.services import Services
 
 _NEIGHBOURS = 8
@@ -21,7 +23,7 @@ class Grounding:
     user: Caller
 
     async def search(self, words: str) -> SearchResults:
-        return await self.services.call(SEARCH_MOMENTS, SearchQuery(query=words, limit=4), self.user)
+        return await self._ask(SEARCH_MOMENTS, SearchQuery(query=words, limit=4))
 
     async def moment_meant(self, words: str) -> MomentRecord | None:
         """The one that the words name, also if a remark follows: "Battle of Hastings, as an archer saw it"."""
@@ -41,7 +43,7 @@ class Grounding:
         """For a moment that is new to the graph: those like it, and the best known of its time."""
         first, last = max(year - _YEARS_AROUND, -99_999) or 1, (year + _YEARS_AROUND) or 1
         period = TimelineQuery(year_from=first, year_to=last, highlights=True, limit=_NEIGHBOURS)
-        timeline = await self.services.call(GET_TIMELINE, period, self.user)
+        timeline = await self._ask(GET_TIMELINE, period)
         return await self._read_all(each.path for each in (*found.items, *timeline.items))
 
     async def _read_all(self, paths: Iterable[str]) -> list[MomentRecord]:
@@ -50,11 +52,19 @@ class Grounding:
 
     async def _read(self, path_or_name: str) -> MomentRecord | None:
         try:
-            return await self.services.call(GET_MOMENT, MomentQuery(path=path_or_name[:500]), self.user)
+            return await self._ask(GET_MOMENT, MomentQuery(path=path_or_name[:500]))
+        except GraphUnavailable:
+            raise
+        except Refusal:
+            return None
+
+    async def _ask(self, tool: Operation[In, Out], arguments: In) -> Out:
+        try:
+            return await self.services.call(tool, arguments, self.user)
         except Refusal as refusal:
             if refusal.retryable:
-                raise
-            return None
+                raise GraphUnavailable("The history graph", **refusal.details) from refusal
+            raise
 
 
 def place_of(moment: MomentRecord) -> str:

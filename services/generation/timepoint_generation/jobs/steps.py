@@ -10,7 +10,7 @@ from timepoint_api.drafts import PUBLISH_MOMENT, OwnMoment, PathTaken
 from timepoint_api.errors import NotFound, Refusal, Unavailable
 from timepoint_api.generation import GenerationFailed, JobKind
 from timepoint_api.ledger import REFUND, SPEND, ChargeDeclined, NotEnoughCredits, Refund, Spend
-from timepoint_generation.engines import Engine
+from timepoint_generation.engines import Engine, GraphUnavailable
 from timepoint_generation.jobs.job import Job, State, acting_as
 from timepoint_generation.settings import JobSettings
 from timepoint_runtime.services import Services
@@ -72,7 +72,7 @@ class Steps:
         """Whatever goes wrong here ends in a refund, sooner or later."""
         limit = self.settings.render_timeout_seconds
         stranded = GenerationFailed(f"The render did not finish within {limit:g} seconds.")
-        is_overdue = job.state == State.RENDERING and job.seconds_in_state > limit
+        is_overdue = job.seconds_in_state > limit
         try:
             async with asyncio.timeout(limit):
                 moved = await self.work[job.kind].render(job, self._engine_of(job))
@@ -81,8 +81,8 @@ class Steps:
         except Exception as error:
             if isinstance(error, GenerationFailed) or (isinstance(error, Refusal) and not error.retryable):
                 return job.fails(State.REFUNDING, error)
-            # A render that the engine has begun is worth waiting out an outage for.
-            if not (is_overdue if job.state == State.RENDERING else _is_last_try(job)):
+            is_worth_waiting = job.state == State.RENDERING or isinstance(error, GraphUnavailable)
+            if not (is_overdue if is_worth_waiting else _is_last_try(job)):
                 raise
             why = error if isinstance(error, Refusal) else GenerationFailed("The server hit a fault of its own.")
             return job.fails(State.REFUNDING, why)
