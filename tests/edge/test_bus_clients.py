@@ -1,8 +1,6 @@
 """An internal service calls tools over NATS: with nats-py alone, or with our client."""
 
 import json
-import re
-from pathlib import Path
 
 import nats as nats_py
 import pytest
@@ -10,6 +8,7 @@ import pytest
 from tests.support.edge import AS_ADMIN, running_edge
 from tests.support.gateway import SIGNING_SECRET, gateway
 from tests.support.servers import Nats, free_port
+from tests.support.shipped import shipped_nats
 from tests.support.waiting import eventually
 from timepoint_api import history, ledger, time
 from timepoint_api.errors import BadCredential, CredentialRequired, Unavailable
@@ -115,10 +114,8 @@ async def test_the_client_can_keep_to_an_inbox_of_its_own(edge):
         assert b"America/Lima" in (await inbox.next_msg(30)).data
 
 
-async def test_the_client_finds_the_inbox_that_its_nats_user_is_allowed(embedded, tmp_path):
-    shipped = (Path(__file__).parents[2] / "deploy/nats/nats.conf").read_text()
-    (tmp_path / "nats.conf").write_text(re.sub(r"\$NATS\w+", "secret", shipped))
-    with Nats("-c", str(tmp_path / "nats.conf")) as nats:
+async def test_the_client_finds_the_inbox_that_its_nats_user_is_allowed(embedded):
+    with shipped_nats({"NATS_PASSWORD": "secret", "NATS_CLIENT_PASSWORD": "secret"}) as nats:
         ours, theirs = (nats.url.replace("//", f"//{user}:secret@") for user in ("timepoint", "client"))
         async with gateway(embedded | {"NATS_URL": ours}, Service.TIME), TimepointClient.connect(theirs) as client:
             now = await client.call(time.GET_CURRENT_TIME, time.GET_CURRENT_TIME.takes(city="Lima"))
