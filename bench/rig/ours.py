@@ -12,7 +12,7 @@ from sqlalchemy import func, select
 from bench.rig.meters import Processes
 from bench.rig.outside import Outside
 from tests.support.gateway import SIGNING_SECRET
-from tests.support.processes import Process, deployment
+from tests.support.processes import Process, deployment, timepoint
 from tests.support.servers import Nats, Postgres, Redis
 from tests.support.waiting import eventually
 from timepoint_api.tools import Service
@@ -70,6 +70,8 @@ async def split(
     with Nats() as nats, Redis() as redis, Postgres("-c", "fsync=on") as postgres:
         servers = {"NATS_URL": nats.url, "REDIS_URL": redis.url, "DATABASE_URL": await postgres.new_database()}
         environment = _production(outside) | outside.clockchain | servers | settings
+        migration = await timepoint(environment, "migrate")
+        assert migration.returncode == 0, migration.stderr
         async with deployment(environment, *services) as started, Runtime.open(environment) as runtime:
             processes = {name: each.process.pid for name, each in zip(services, started, strict=True)}
             processes |= {"NATS": nats.pid, "Redis": redis.pid, "PostgreSQL": postgres.pid}
