@@ -15,5 +15,5 @@ ENV MCP_HOST=0.0.0.0
 ENV PORT=8000
 EXPOSE 8000
 HEALTHCHECK --interval=10s --timeout=5s --start-period=60s \
-  CMD ["python", "-c", "import os, urllib.request; urllib.request.urlopen(f'http://127.0.0.1:{os.environ[\"PORT\"]}/readyz')"]
+  CMD ["python", "-c", "import os, urllib.request; urllib.request.urlopen(f'http://127.0.0.1:{os.getenv(\"MCP_PORT\") or os.getenv(\"PORT\")}/readyz')"]
 CMD ["timepoint", "serve"]

@@ -31,7 +31,7 @@ lint: $(DEV) ## Check style, types and imports
 up: servers ## Run the real split with two edges: by Compose, or as local processes
 	@exec $(BIN)/python -m scripts.up $(ARGS)
 
-chaos: export TIMEPOINT_TEST_SERVERS = binaries
+chaos bench: export TIMEPOINT_TEST_SERVERS = binaries
 chaos: servers ## Break each part of the split under load, and print what held
 	$(BIN)/pytest -m '' --quiet --timeout 600 tests/chaos $(ARGS)
 
@@ -78,4 +78,4 @@ $(DEV): pyproject.toml constraints.txt | $(BIN)/python
 $(DEPLOY_TOOLS)/bin/kube-apiserver:
 	@command -v micromamba >/dev/null || { echo "check-deploy gets its tools with micromamba: install that." >&2; exit 1; }
 	micromamba create --yes --quiet --prefix $(abspath $(DEPLOY_TOOLS)) --channel conda-forge \
-		kubernetes-server kubernetes-client etcd kustomize docker-compose prometheus
+		kubernetes-server kubernetes-client etcd kustomize docker-compose prometheus 'nginx>=1.28'

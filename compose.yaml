@@ -12,10 +12,12 @@ x-service: &service
     MCP_SIGNING_SECRET: ${MCP_SIGNING_SECRET:?run python3 deploy/make_secrets.py}
     TIMEPOINT_PUBLIC_URL: ${TIMEPOINT_PUBLIC_URL:-http://127.0.0.1:${PORT:-8000}}
     MCP_HOST: 0.0.0.0
-    PORT: "8000" # Where the image's health check looks.
+    MCP_PORT: "8000" # Where the image's health check looks.
   depends_on:
     migrate: { condition: service_completed_successfully }
     nats: { condition: service_healthy }
+  extra_hosts: ["host.docker.internal:host-gateway"] # For a model server on this machine.
+  init: true # As process 1, a service would ignore SIGTERM until it had set its handler.
   restart: unless-stopped
   stop_grace_period: 75s
   read_only: true

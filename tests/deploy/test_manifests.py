@@ -126,6 +126,14 @@ def test_every_file_that_compose_mounts_exists(compose, project):
     assert [path for path in mounted if not (ROOT / path).is_file()] == []
 
 
+def test_nginx_accepts_its_settings(tmp_path):
+    site = (ROOT / "deploy/compose/nginx.conf").read_text().replace("listen 8000", f"listen 127.0.0.1:{free_port()}")
+    (tmp_path / "nginx.conf").write_text(
+        f"user {tmp_path.owner()} {tmp_path.group()}; pid nginx.pid; events {{}} http {{ {site} }}"
+    )
+    output_of("nginx", "-t", "-e", "stderr", "-p", tmp_path, "-c", tmp_path / "nginx.conf")
+
+
 def test_prometheus_loads_the_alerts_and_the_queries_of_the_dashboard(tmp_path):
     queries = [query.replace("$__rate_interval", "5m") for query in dashboard_queries()]
     panels = [{"record": f"panel_{number}", "expr": query} for number, query in enumerate(queries)]

@@ -15,6 +15,7 @@ spec:
     - to:
         - namespaceSelector: {}
         - ipBlock: { cidr: 0.0.0.0/0, except: [169.254.169.254/32] }
+        - ipBlock: { cidr: "::/0", except: ["fd00:ec2::254/128"] }
     - ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]
 ---
 apiVersion: networking.k8s.io/v1
