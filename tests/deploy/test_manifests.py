@@ -131,6 +131,7 @@ def test_nginx_accepts_its_settings(tmp_path):
     (tmp_path / "nginx.conf").write_text(
         f"user {tmp_path.owner()} {tmp_path.group()}; pid nginx.pid; events {{}} http {{ {site} }}"
     )
+    (tmp_path / "var/tmp/nginx").mkdir(parents=True)
     output_of("nginx", "-t", "-e", "stderr", "-p", tmp_path, "-c", tmp_path / "nginx.conf")
 
 
