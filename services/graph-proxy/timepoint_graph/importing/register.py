@@ -15,6 +15,7 @@ _A_YEAR = 10_000  # In a date's sorting number.
 _MOST_CANDIDATES = 50
 
 _SCHEMA = """
+PRAGMA cache_size = -40000;  -- In kB. Marks arrive in no order, so a small cache reads the disk for each.
 CREATE TABLE marks (mark, file, id, begins, latest_start, ends, PRIMARY KEY (mark, file, id)) WITHOUT ROWID;
 CREATE INDEX marks_by_id ON marks (id);
 CREATE TABLE seen (key PRIMARY KEY, line, content) WITHOUT ROWID;
