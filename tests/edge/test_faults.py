@@ -13,7 +13,7 @@ from tests.support.servers import Postgres
 from tests.support.waiting import eventually
 from timepoint_api.tools import Toolset
 from timepoint_edge import service
-from timepoint_edge.access import known_keys
+from timepoint_edge.access import lookups
 from timepoint_edge.protocol import tools
 from timepoint_edge.web import exchange
 from timepoint_runtime.runtime import Runtime
@@ -134,7 +134,7 @@ async def test_without_the_database_no_unknown_key_gets_in_and_known_ones_go_on(
 
 
 async def test_a_key_lookup_that_hangs_ends_in_a_retryable_refusal(embedded, postgres, monkeypatch):
-    monkeypatch.setattr(known_keys, "LOOKUP_SECONDS", 0.05)
+    monkeypatch.setattr(lookups, "LOOKUP_SECONDS", 0.05)
     async with running_edge(embedded | {"DATABASE_URL": await postgres.new_database()}) as edge:
         key = await edge.new_key()
         async with edge.runtime.database.write() as connection:

@@ -3,20 +3,14 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from datetime import UTC, datetime, timedelta
 
 from cachetools import TTLCache
 
 from timepoint_api.errors import Unavailable
 from timepoint_edge.access.client import ApiKey
 from timepoint_edge.access.keys import KeyStore
+from timepoint_edge.access.lookups import REMEMBER_SECONDS, REVOCATION_POLL_SECONDS, ends_in_time, revoked_lately
 from timepoint_runtime.tasks import every
-
-REMEMBER_SECONDS = 300
-LOOKUP_SECONDS = 3.0
-REVOCATION_POLL_SECONDS = 1.0
-# Far longer than a key is remembered, to allow for clocks that disagree.
-REVOCATION_WINDOW = timedelta(hours=1)
 
 
 class KnownKeys:
@@ -40,8 +34,7 @@ class KnownKeys:
         if key_hash not in self._lookups:
             self._lookups[key_hash] = asyncio.create_task(self._load(key_hash))
         lookup = self._lookups[key_hash]
-        await asyncio.wait([lookup], timeout=LOOKUP_SECONDS)
-        if not lookup.done():
+        if not await ends_in_time(lookup):
             lookup.add_done_callback(lambda late: late.cancelled() or late.exception())  # Nobody else will read it.
             raise Unavailable("The database")
         return lookup.result()
@@ -60,12 +53,7 @@ class KnownKeys:
     async def _forget_revoked(self) -> None:
         if not self._keys:
             return
-        try:
-            async with asyncio.timeout(LOOKUP_SECONDS):  # A connection that has gone silent must not end the polling.
-                revoked = await self._store.hashes_revoked_since(datetime.now(UTC) - REVOCATION_WINDOW)
-        except TimeoutError:
-            raise Unavailable("The database") from None
-        for key_hash in revoked:
+        for key_hash in await revoked_lately(self._store.hashes_revoked_since):
             self._keys.pop(key_hash, None)
 
     async def _record_use(self) -> None:

@@ -1,13 +1,12 @@
 """Access tokens that were seen lately, good or bad, so that a repeated call asks the database nothing."""
 
 import asyncio
-from datetime import UTC, datetime
 
 from cachetools import TTLCache
 
 from timepoint_api.errors import Unavailable
 from timepoint_edge.access.keys import hash_of
-from timepoint_edge.access.known_keys import LOOKUP_SECONDS, REMEMBER_SECONDS, REVOCATION_WINDOW
+from timepoint_edge.access.lookups import REMEMBER_SECONDS, ends_in_time, revoked_lately
 from timepoint_edge.oauth.tokens import Kind, Token, TokenStore
 
 
@@ -25,9 +24,7 @@ class KnownTokens:
         if (lookup := self._lookups.get(token_hash)) is None:
             lookup = self._lookups[token_hash] = asyncio.create_task(self._store.find(Kind.ACCESS, secret))
             lookup.add_done_callback(lambda _: _has_answered(lookup) or self._lookups.pop(token_hash, None))
-        if not lookup.done():
-            await asyncio.wait([lookup], timeout=LOOKUP_SECONDS)
-        if not lookup.done():
+        if not await ends_in_time(lookup):
             self._lookups.pop(token_hash, None)
             raise Unavailable("The database")
         return lookup.result()
@@ -35,12 +32,7 @@ class KnownTokens:
     async def forget_revoked(self) -> None:
         if not self._lookups:
             return
-        try:
-            async with asyncio.timeout(LOOKUP_SECONDS):  # A connection that has gone silent must not end the polling.
-                revoked = await self._store.access_revoked_since(datetime.now(UTC) - REVOCATION_WINDOW)
-        except TimeoutError:
-            raise Unavailable("The database") from None
-        for token_hash in revoked:
+        for token_hash in await revoked_lately(self._store.access_revoked_since):
             lookup = self._lookups.get(token_hash)
             if lookup and _has_answered(lookup) and (token := lookup.result()) and token.works:
                 self._lookups.pop(token_hash, None)

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from timepoint_api.errors import BadCredential
 from timepoint_edge.access.client import Client
 from timepoint_edge.access.credentials import UnknownToken
-from timepoint_edge.access.known_keys import REVOCATION_POLL_SECONDS
+from timepoint_edge.access.lookups import REVOCATION_POLL_SECONDS
 from timepoint_edge.oauth import tables
 from timepoint_edge.oauth.clients import Clients
 from timepoint_edge.oauth.cookies import Cookie
