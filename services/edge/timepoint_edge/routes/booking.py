@@ -5,7 +5,7 @@ from datetime import date, datetime
 from itertools import groupby
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Request, Response
 from pydantic import ValidationError
 
 from timepoint_api.caller import Caller
@@ -16,16 +16,11 @@ from timepoint_api.scheduling.web import VIEW_BOOKING_PAGE, PageView
 from timepoint_api.time.refusals import AmbiguousLocation, UnresolvedLocation
 from timepoint_api.tools import Service
 from timepoint_edge.edge import Edge
-from timepoint_edge.routes.dependencies import TheClient, TheEdge
+from timepoint_edge.routes.dependencies import COUNTS_AS_A_CALL, TheEdge
 from timepoint_edge.web.exchange import address_of
 from timepoint_edge.web.pages import page
 
-
-async def count_as_a_call(edge: TheEdge, client: TheClient) -> None:
-    await edge.limiter.call(client)
-
-
-router = APIRouter(dependencies=[Depends(count_as_a_call)])
+router = APIRouter(dependencies=[COUNTS_AS_A_CALL])
 
 A_WEEK = {"days": 7, "limit": 200}
 SEARCH_PARAMETERS = ("timezone", "durationMinutes", "from")

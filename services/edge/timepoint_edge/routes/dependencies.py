@@ -2,7 +2,7 @@
 
 from typing import Annotated, TypeVar
 
-from fastapi import Depends, Request
+from fastapi import Depends, Path, Request
 from pydantic import BaseModel, ValidationError
 
 from timepoint_api.errors import InvalidArguments, describe_faults
@@ -11,6 +11,7 @@ from timepoint_edge.edge import Edge
 from timepoint_edge.web.exchange import address_of
 
 Body = TypeVar("Body", bound=BaseModel)
+LinkToken = Annotated[str, Path(pattern="^[A-Za-z0-9_-]{1,64}$")]
 
 
 async def _edge(request: Request) -> Edge:
@@ -29,6 +30,13 @@ async def client_of(request: Request, edge: TheEdge) -> Client:
 
 # The sender, who may be anonymous. The request is rate-limited, but uses up none of their tool calls.
 TheClient = Annotated[Client, Depends(client_of)]
+
+
+async def _count_as_a_call(edge: TheEdge, client: TheClient) -> None:
+    await edge.limiter.call(client)
+
+
+COUNTS_AS_A_CALL = Depends(_count_as_a_call)
 
 
 async def _admin(request: Request, edge: TheEdge) -> None:

@@ -13,7 +13,7 @@ from timepoint_api.tools import Effect
 from timepoint_edge.edge import Edge
 from timepoint_edge.offers import ENDPOINTS, MAIN_ENDPOINT
 from timepoint_edge.routes.dependencies import TheEdge
-from timepoint_edge.web.messages import default_toolsets, read_options
+from timepoint_edge.web.options import default_toolsets, read_options
 from timepoint_edge.web.pages import page, wants_a_page
 
 router = APIRouter()

@@ -1,17 +1,15 @@
 """A generated moment's image. An <img> tag sends no credential, so the address is the secret."""
 
 from collections.abc import AsyncIterator
-from typing import Annotated
 
-from fastapi import APIRouter, Depends, Path, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import StreamingResponse
 
 from timepoint_api.generation import READ_IMAGE, ImagePart, ImageRange
-from timepoint_edge.routes.dependencies import TheEdge, client_of
+from timepoint_edge.routes.dependencies import LinkToken, TheEdge, client_of
 
 router = APIRouter(dependencies=[Depends(client_of)])
 
-Token = Annotated[str, Path(pattern="^[A-Za-z0-9_-]{1,64}$")]
 
 _HEADERS = {
     "Cache-Control": "private, max-age=31536000, immutable",
@@ -21,7 +19,7 @@ _HEADERS = {
 
 
 @router.api_route("/images/{token}", methods=["GET", "HEAD"])
-async def image(request: Request, edge: TheEdge, token: Token) -> Response:
+async def image(request: Request, edge: TheEdge, token: LinkToken) -> Response:
     async def part_from(start: int) -> ImagePart:
         return await edge.runtime.services.call(READ_IMAGE, ImageRange(token=token, start=start))
 

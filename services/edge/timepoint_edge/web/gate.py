@@ -22,7 +22,8 @@ from timepoint_edge.protocol.errors import rpc_error
 from timepoint_edge.protocol.server import build_server
 from timepoint_edge.web import plain_calls
 from timepoint_edge.web.exchange import Exchange, address_of
-from timepoint_edge.web.messages import as_event_stream, read_accept, read_message, read_options
+from timepoint_edge.web.messages import as_event_stream, read_accept, read_message
+from timepoint_edge.web.options import read_options
 
 _ACCEPT_BOTH = (b"accept", b"application/json, text/event-stream")
 
