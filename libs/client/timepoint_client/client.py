@@ -13,7 +13,7 @@ from nats.aio.client import Client as Connection
 from nats.errors import ConnectionClosedError, NoRespondersError
 
 from timepoint_api import wire
-from timepoint_api.errors import BadCredential, Refusal, TimedOut, TooLarge, Unavailable
+from timepoint_api.errors import BadCredential, Refusal, TimedOut, Unavailable
 from timepoint_api.scheduling.routing import destination
 from timepoint_api.tools import AnyTool, In, Out, Tool
 from timepoint_client.tokens import BusTokens
@@ -57,8 +57,7 @@ class TimepointClient:
         """The tool's result. Every failure is a Refusal, whose `retryable` says whether to try again."""
         sent = arguments.model_dump(mode="json", exclude_unset=True)
         body = json.dumps(sent, ensure_ascii=False).encode()
-        if len(body) > wire.MAX_REQUEST_BYTES:
-            raise TooLarge(f"The arguments exceed {wire.MAX_REQUEST_BYTES // 1024} KiB.", "Send less.")
+        wire.check_request_size(body)
         if timeout is None:
             timeout = tool.deadline + (_USUAL_WAIT_SECONDS if tool.waits else 0)
         return tool.returns.model_validate_json(await self._send(destination(tool, sent), body, timeout))

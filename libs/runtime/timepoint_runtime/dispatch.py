@@ -88,8 +88,7 @@ class Dispatcher:
             raise TimedOut(operation.name)
         caller = self._caller_of(operation, request.headers)
         operation.admit(caller)
-        if len(request.body) > wire.MAX_REQUEST_BYTES:
-            raise TooLarge(f"The arguments exceed {wire.MAX_REQUEST_BYTES // 1024} KiB.", "Send less.")
+        wire.check_request_size(request.body)
         arguments = operation.read_arguments(request.body)
         async with asyncio.timeout(seconds_left()):
             result = (await route.handler(caller, arguments)).model_dump_json()

@@ -8,7 +8,7 @@ import orjson
 
 from timepoint_api import wire
 from timepoint_api.caller import OUR_SERVICE, Caller, Identity
-from timepoint_api.errors import Refusal, TimedOut, TooLarge, Unavailable
+from timepoint_api.errors import Refusal, TimedOut, Unavailable
 from timepoint_api.tools import AnyOperation, Effect, In, Operation, Out
 from timepoint_runtime import tracing
 from timepoint_runtime.bus import Bus, Message, Undeliverable
@@ -29,8 +29,7 @@ class Services:
 
     async def send(self, operation: AnyOperation, body: bytes, caller: Caller) -> bytes:
         """JSON in and JSON out, unread. Every failure is a Refusal."""
-        if len(body) > wire.MAX_REQUEST_BYTES:
-            raise TooLarge(f"The arguments exceed {wire.MAX_REQUEST_BYTES // 1024} KiB.", "Send less.")
+        wire.check_request_size(body)
         timeout = time_allowed(operation, self.settings)
         headers = {wire.DEADLINE: f"{time.time() + timeout:.3f}"}
         if caller.identity is not Identity.ANONYMOUS:
