@@ -5,3 +5,4 @@ MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
 )
+MONTH_NUMBERS = {name.lower(): number for number, name in enumerate(MONTHS, 1)}

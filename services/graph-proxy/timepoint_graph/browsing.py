@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+from timepoint_api.calendar_names import MONTH_NUMBERS
 from timepoint_api.history.finding import Branch
-from timepoint_graph.dates import MONTHS, year_name
+from timepoint_graph.dates import year_name
 from timepoint_graph.paths import UNKNOWN
 
 _NAMES_SHOWN = 2
-_MONTH_ORDER = {name.lower(): number for number, name in enumerate(MONTHS, 1)}
 
 
 def branches(
@@ -26,7 +26,7 @@ def branches(
 def date_order(segment: str) -> tuple[int, int, str]:
     if segment.removeprefix("-").isdecimal():
         return 0, int(segment), segment
-    return 1, _MONTH_ORDER.get(segment, 13), segment
+    return 1, MONTH_NUMBERS.get(segment, 13), segment
 
 
 def _branch(start: str, segment: str, count: int, named_paths: list[tuple[str, str]]) -> Branch:

@@ -3,12 +3,9 @@
 from dataclasses import dataclass
 from typing import Self
 
+from timepoint_api.calendar_names import MONTHS
 from timepoint_api.history.common import MAX_YEAR, Calendar, Precision
 
-MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-)
 LONGEST_MONTHS = (31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 _FIRST_GREGORIAN_DAY = (1582, 10, 15)
 

@@ -5,7 +5,8 @@ import textwrap
 
 from anyascii import anyascii
 
-from timepoint_graph.dates import MONTHS, Date
+from timepoint_api.calendar_names import MONTHS
+from timepoint_graph.dates import Date
 from timepoint_graph.moments import Place
 
 UNKNOWN = "-"

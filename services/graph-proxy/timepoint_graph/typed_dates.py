@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 from typing import Literal
 
+from timepoint_api.calendar_names import MONTHS
 from timepoint_api.history.common import Calendar
-from timepoint_graph.dates import LONGEST_MONTHS, MONTHS, BadDate, Date, Period
+from timepoint_graph.dates import LONGEST_MONTHS, BadDate, Date, Period
 
 DayOrder = Literal["dmy", "mdy"]
 

@@ -7,10 +7,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from timepoint_api.calendar_names import WEEKDAYS
 from timepoint_api.scheduling.common import Outcome, Result
 from timepoint_api.time.arguments import TimeArguments
-
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 
 def read_handle(text: str) -> str:
@@ -22,7 +21,7 @@ def read_handle(text: str) -> str:
 
 def _weekday(sent: Any) -> Any:
     start = str(sent).strip().lower()
-    return next((day[:3] for day in WEEKDAYS if len(start) >= 3 and day.startswith(start)), sent)
+    return next((day[:3] for day in map(str.lower, WEEKDAYS) if len(start) >= 3 and day.startswith(start)), sent)
 
 
 def _clock_time(text: str) -> str:

@@ -7,12 +7,13 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from timepoint_api.calendar_names import MONTH_NUMBERS
 from timepoint_api.history.common import EdgeType
 from timepoint_graph.clockchain.backend import is_sendable
 from timepoint_graph.dates import UNDATED, BadDate, Date
 from timepoint_graph.moments import Moment, Place, Source, forward_type
 from timepoint_graph.paths import UNKNOWN
-from timepoint_graph.tdf.rules import MONTH_NUMBERS, NOBODY, PROVENANCE, linked_image
+from timepoint_graph.tdf.rules import NOBODY, PROVENANCE, linked_image
 
 OUR_MARK = "timepoint-mcp"  # The source_run_id of a moment that was one of our drafts.
 

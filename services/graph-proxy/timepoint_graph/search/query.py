@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from timepoint_graph.dates import MONTHS, BadDate, Period, years_after
+from timepoint_api.calendar_names import MONTHS
+from timepoint_graph.dates import BadDate, Period, years_after
 from timepoint_graph.search.words import stem, stems, words
 from timepoint_graph.typed_dates import read_date, read_day_of_year, tidy
 

@@ -6,10 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from timepoint_graph.dates import MONTHS
-
 NOBODY = "system"
-MONTH_NUMBERS = {name.lower(): number for number, name in enumerate(MONTHS, 1)}
 
 # A moment's fields that a record keeps in its provenance, and their names there.
 PROVENANCE = {"flash_timepoint_id": "flash_id", "source_run_id": "run_id"} | {

@@ -3,7 +3,7 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
-from timepoint_graph.dates import MONTHS
+from timepoint_api.calendar_names import MONTHS
 from timepoint_graph.moments import Link, Moment
 from timepoint_graph.tdf.rules import DEFAULTS, NOBODY, PROVENANCE, payload_hash, portable, without_blanks
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from timepoint_api.calendar_names import MONTHS
 from timepoint_api.errors import NotFound
 from timepoint_api.history.common import Resolution
-from timepoint_graph.dates import MONTHS, Period
+from timepoint_graph.dates import Period
 from timepoint_graph.graph import Graph, Selection
 from timepoint_graph.importing import wikidata
 from timepoint_graph.moments import Moment, Viewer

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 
-from timepoint_api.scheduling.pages import WEEKDAYS, PageSettings, Visibility
+from timepoint_api.calendar_names import WEEKDAYS
+from timepoint_api.scheduling.pages import PageSettings, Visibility
 from timepoint_runtime import zones
 from timepoint_scheduling.booking.spans import MINUTE, Span, instant, local
 
@@ -37,7 +38,7 @@ def slots_on(day: date, page: PageSettings, minutes: int) -> list[Span]:
         return []
     closing_after: dict[int, datetime] = {}  # By the minute of a start. Where hours overlap, the later closing holds.
     for hours in sorted(page.weekly_hours, key=lambda hours: hours.end):
-        if WEEKDAYS[day.weekday()][:3] in hours.days:
+        if WEEKDAYS[day.weekday()][:3].lower() in hours.days:
             opens, closes = _minute_of(hours.start), _minute_of(hours.end)
             starts = range(opens, closes, page.step_minutes or minutes)
             closing_after |= dict.fromkeys(starts, instant(_on(day, closes), page.timezone))
