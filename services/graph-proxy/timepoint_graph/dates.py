@@ -1,5 +1,6 @@
 """Dates as history books give them: only as precise as is known, in the calendar of their day, with no year 0."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
@@ -122,6 +123,14 @@ class Period:
 
 
 ALL_TIME = Period()
+
+
+def as_far_as_sound(year: int | None, month: int | None, day: int | None, time: str | None) -> Date:
+    """For a source that cannot be asked again: an impossible part is dropped, with all that is finer."""
+    for known in ((month, day, time), (month, day, None), (month, None, None), (None, None, None)):
+        with suppress(BadDate):
+            return Date.of(year or 0, *known)
+    return UNDATED
 
 
 def year_name(year: int) -> str:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from timepoint_api.drafts import Visibility
 from timepoint_api.history.common import EdgeType
 from timepoint_api.scene import Scene
 from timepoint_graph.dates import Date, Period
@@ -96,7 +97,7 @@ class Moment:
         return str(self.extra.get("source_type") or ("generated" if self.scene else "historical"))
 
     @property
-    def visibility(self) -> str:
+    def visibility(self) -> Visibility:
         return "public" if self.public else "private"
 
     def is_visible_to(self, viewer: Viewer) -> bool:
@@ -114,6 +115,7 @@ _FORWARD_OF = {reverse: forward for forward, reverse in _REVERSE_OF.items()}
 # The types that a link has once it is `forward`, and those of them whose source comes first in time.
 FORWARD_TYPES = frozenset(EdgeType).difference(_FORWARD_OF)
 ARROWS_OF_TIME = frozenset({EdgeType.CAUSES, EdgeType.INFLUENCES, EdgeType.PRECEDES})
+TYPE_ORDER = {edge_type: at for at, edge_type in enumerate(EdgeType)}  # The strongest first.
 
 
 def forward_type(edge_type: EdgeType) -> EdgeType:

@@ -5,17 +5,16 @@ from dataclasses import dataclass, field
 
 from timepoint_api.history.common import Direction, EdgeType
 from timepoint_graph.graph import Plan, View, Walk
-from timepoint_graph.moments import ARROWS_OF_TIME, Link, Moment, forward_type
+from timepoint_graph.moments import ARROWS_OF_TIME, TYPE_ORDER, Link, Moment, forward_type
 
 LINK_BUDGET = 20_000
 _FAN_OUT = 200
 _MOMENTS_PER_READ = 25
-_STRENGTH = {edge_type: rank for rank, edge_type in enumerate(EdgeType)}
 _OPPOSITE = {Direction.PAST: Direction.FUTURE, Direction.FUTURE: Direction.PAST, Direction.BOTH: Direction.BOTH}
 
 
 def strongest_first(link: Link) -> tuple[int, float, str, str]:
-    return _STRENGTH[link.type], -link.weight, link.source, link.target
+    return TYPE_ORDER[link.type], -link.weight, link.source, link.target
 
 
 async def traverse(view: View, start: Moment, plan: Plan) -> Walk:

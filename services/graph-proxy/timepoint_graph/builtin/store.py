@@ -7,13 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import ARRAY, ColumnElement, Executable, Text, any_, func, literal, or_, select, tuple_
+from sqlalchemy import ARRAY, ColumnElement, Executable, Text, any_, func, literal, select, tuple_
 
 from timepoint_graph.builtin import fulltext
 from timepoint_graph.builtin.rows import EVERYONE, MOMENT_COLUMNS, link_from, moment_from, moments_from
 from timepoint_graph.builtin.writer import Writer
-from timepoint_graph.dates import Period
-from timepoint_graph.graph import Listing
 from timepoint_graph.moments import Link, Moment
 from timepoint_graph.tables import handles, links, moments
 from timepoint_runtime.database import Database
@@ -62,19 +60,6 @@ class Store:
         found = select(handles.c.handle, *MOMENT_COLUMNS).join_from(handles, moments)
         rows = await self.rows(found.where(handles.c.handle.in_(names), handles.c.audience == EVERYONE))
         return {row.handle: moment_from(row) for row in rows}
-
-    async def beginning_in(self, periods: Collection[Period]) -> list[Moment]:
-        """The public moments that begin in any of up to a few hundred periods."""
-        spans = [moments.c.begins.between(period.first.earliest, period.last.latest) for period in periods]
-        wanted = select(*MOMENT_COLUMNS).where(moments.c.audience == EVERYONE)
-        return moments_from(await self.rows(wanted.where(or_(*spans)))) if spans else []
-
-    async def owned_by(self, owner: str, limit: int, offset: int = 0) -> Listing:
-        """Newest first, private and published."""
-        theirs = moments.c.owner == owner
-        newest = select(*MOMENT_COLUMNS).where(theirs).order_by(moments.c.number.desc())
-        [(total,)] = await self.rows(select(func.count()).where(theirs))
-        return Listing(moments_from(await self.rows(newest.limit(limit).offset(offset))), total)
 
     async def all_moments(self, *, drafts: bool = False) -> AsyncIterator[list[Moment]]:
         """In batches, by id."""

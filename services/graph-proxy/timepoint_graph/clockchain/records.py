@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 from timepoint_api.calendar_names import MONTH_NUMBERS
 from timepoint_api.history.common import EdgeType
 from timepoint_graph.clockchain.backend import is_sendable
-from timepoint_graph.dates import UNDATED, BadDate, Date
+from timepoint_graph.dates import Date, as_far_as_sound
 from timepoint_graph.moments import Moment, Place, Source, forward_type
 from timepoint_graph.paths import UNKNOWN
 from timepoint_graph.tdf.rules import NOBODY, PROVENANCE, linked_image
@@ -155,10 +154,7 @@ def _date(fields: Mapping[str, Any], *, is_rendered: bool) -> Date:
         # Clockchain makes a scene's hour from a word such as "dusk", and its unknown day into 1 January.
         time = None
         month, day = (None, None) if (month, day) == (1, 1) else (month, day)
-    for known in ((month, day, time), (month, day), (month,), ()) if year else ():
-        with suppress(BadDate):
-            return Date.of(year, *known)  # type: ignore[arg-type]
-    return UNDATED
+    return as_far_as_sound(year, month, day, time)
 
 
 def _number(value: Any) -> int | None:

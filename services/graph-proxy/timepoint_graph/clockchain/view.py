@@ -13,9 +13,8 @@ from timepoint_graph.clockchain.visit import Visit, current_visit
 from timepoint_graph.dates import Date
 from timepoint_graph.drafts.shelf import Shelf
 from timepoint_graph.graph import Links
-from timepoint_graph.moments import ARROWS_OF_TIME, Link, Moment, Viewer, forward_type
+from timepoint_graph.moments import ARROWS_OF_TIME, TYPE_ORDER, Link, Moment, Viewer, forward_type
 
-_RANK = {edge_type: rank for rank, edge_type in enumerate(EdgeType)}
 # The types that Clockchain never adds by itself.
 STATED = frozenset(EdgeType) - {
     *(EdgeType.PRECEDES, EdgeType.FOLLOWS, EdgeType.CONTEMPORANEOUS, EdgeType.THEMATIC),
@@ -144,7 +143,7 @@ class ClockchainView:
 
     def _promise(self, lead: _Lead) -> tuple[int, float, int, str]:
         apart = 0 if self.is_paged else abs(self._date(lead.far).day_number - self._date(lead.near).day_number)
-        return _RANK[self._link(lead).type_from(lead.near)], -lead.tie.weight, apart, lead.far
+        return TYPE_ORDER[self._link(lead).type_from(lead.near)], -lead.tie.weight, apart, lead.far
 
     def _link(self, lead: _Lead) -> Link:
         """Clockchain does not say which way a link runs. A cause comes first, and a challenge after its target."""

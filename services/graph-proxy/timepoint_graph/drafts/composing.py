@@ -3,13 +3,12 @@
 import re
 import secrets
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 
 from timepoint_api.drafts import NewDraft, ProposedLink
 from timepoint_api.history.common import EdgeType
 from timepoint_api.scene import Character, Line, Scene
-from timepoint_graph.dates import UNDATED, BadDate, Date
+from timepoint_graph.dates import Date, as_far_as_sound
 from timepoint_graph.moments import ARROWS_OF_TIME, Link, Moment, Place, Source
 from timepoint_graph.paths import make_path
 from timepoint_graph.tdf import linked_image
@@ -67,10 +66,7 @@ def dates_allow(link: Link, one: Moment, other: Moment) -> bool:
 def _date(new: NewDraft) -> Date:
     clock = re.fullmatch(r"([0-9]{1,2}):?([0-9]{2})", (new.time_of_day or "").strip())
     time = clock[1].zfill(2) + clock[2] if clock else None
-    for known in ((new.month, new.day, time), (new.month, new.day, None), (new.month, None, None), (None, None, None)):
-        with suppress(BadDate):
-            return Date.of(new.year or 0, *known)
-    return UNDATED
+    return as_far_as_sound(new.year, new.month, new.day, time)
 
 
 def _better_date(written: Date, known: Date) -> Date:

@@ -104,7 +104,7 @@ class Drafts:
             status = await self.commons.index(moment, links, overwrite=sent.replace)
         else:
             status = await self._keep_private(moment, links, overwrite=sent.replace)
-        outcome = api.IndexOutcome(status=status, visibility=_visibility(moment), links_left_out=left_out)
+        outcome = api.IndexOutcome(status=status, visibility=moment.visibility, links_left_out=left_out)
         return api.Indexed(path=moment.path, result=outcome)
 
     async def _sound(self, moment: Moment, links: list[Link], admin: str) -> tuple[list[Link], list[str]]:
@@ -155,9 +155,5 @@ def _listed(moment: Moment) -> api.MyMoment:
         name=moment.name[:_LONGEST_SUMMARY],
         one_liner=textwrap.shorten(moment.summary, _LONGEST_SUMMARY, placeholder="…"),
         date=str(moment.date),
-        visibility=_visibility(moment),
+        visibility=moment.visibility,
     )
-
-
-def _visibility(moment: Moment) -> api.Visibility:
-    return "public" if moment.public else "private"

@@ -20,7 +20,7 @@ from timepoint_api.history.moments import (
 from timepoint_api.tools import Route
 from timepoint_graph import tdf
 from timepoint_graph.graph import Graph, View
-from timepoint_graph.moments import Link, Moment
+from timepoint_graph.moments import TYPE_ORDER, Link, Moment
 from timepoint_graph.tools.presenting import clipped, credit, fitted, mention, other_credits, paging, reason, summary
 from timepoint_graph.tools.resolving import resolve
 
@@ -31,7 +31,6 @@ _MOST_LISTED = 30
 _LONGEST_EXTRA = 500
 _OWN_KEYS = frozenset(MomentRecord.model_fields)
 _EVERY_TYPE = frozenset(EdgeType)
-_ORDER = {edge_type: at for at, edge_type in enumerate(EdgeType)}
 _CAUSES = (EdgeType.CAUSED_BY, EdgeType.INFLUENCED_BY)
 
 
@@ -88,7 +87,7 @@ async def _links_in_order(
 ) -> tuple[list[Link], bool]:
     found = await view.links([moment.id], types, most)
     in_order = sorted(
-        found.links, key=lambda link: (_ORDER[link.type_from(moment.id)], -link.weight, link.other_end(moment.id))
+        found.links, key=lambda link: (TYPE_ORDER[link.type_from(moment.id)], -link.weight, link.other_end(moment.id))
     )
     return in_order, found.truncated
 
