@@ -1,8 +1,4 @@
-"""How a command gets its settings and runs async code.
-
-def list_keys() -> None:
-    keys = session.run(lambda runtime: KeyStore(runtime.database).all(), bus=False)
-"""
+"""How a command gets its settings and runs async code."""
 
 import asyncio
 import os
@@ -61,6 +57,17 @@ def run(work: Callable[[Runtime], Awaitable[T]], *, bus: bool = True) -> T:
             return await work(runtime)
 
     return complete(with_runtime())
+
+
+def run_on_edge_tables(work: Callable[[Runtime], Awaitable[T]]) -> T:
+    """They are made first, since a key may be wanted before any server has started."""
+    from timepoint_edge import service as edge
+
+    async def migrated(runtime: Runtime) -> T:
+        await edge.migrate(runtime)
+        return await work(runtime)
+
+    return run(migrated, bus=False)
 
 
 def complete(work: Coroutine[Any, Any, T]) -> T:

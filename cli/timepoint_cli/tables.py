@@ -1,6 +1,11 @@
-"""Tables for the terminal."""
+"""Tables for the terminal, and the option that asks for JSON instead."""
 
 from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

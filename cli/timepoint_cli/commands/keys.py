@@ -9,8 +9,7 @@ import typer
 
 from timepoint_cli import session
 from timepoint_cli.session import EnvFile
-from timepoint_cli.tables import print_table
-from timepoint_runtime.runtime import Runtime
+from timepoint_cli.tables import AsJson, print_table
 
 if TYPE_CHECKING:
     from timepoint_edge.access.client import ApiKey
@@ -19,8 +18,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 app = typer.Typer(no_args_is_help=True, help="Make, list and revoke API keys.")
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 @app.command()
@@ -84,14 +81,9 @@ def revoke(
 
 
 def _with_store(work: Callable[["KeyStore"], Awaitable[T]]) -> T:
-    from timepoint_edge import service
     from timepoint_edge.access.keys import KeyStore
 
-    async def migrated(runtime: Runtime) -> T:
-        await service.migrate(runtime)
-        return await work(KeyStore(runtime.database))
-
-    return session.run(migrated, bus=False)
+    return session.run_on_edge_tables(lambda runtime: work(KeyStore(runtime.database)))
 
 
 def _row_of(key: "ApiKey") -> tuple[object, ...]:

@@ -8,8 +8,7 @@ import typer
 
 from timepoint_cli import session
 from timepoint_cli.session import EnvFile
-from timepoint_cli.tables import print_table
-from timepoint_runtime.runtime import Runtime
+from timepoint_cli.tables import AsJson, print_table
 
 if TYPE_CHECKING:
     from timepoint_edge.oauth.people import People, Person
@@ -22,9 +21,7 @@ SignIn = Annotated[str, typer.Argument(help="The sign-in's id, which starts with
 
 
 @app.command("list")
-def list_people(
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False, env_file: EnvFile = None
-) -> None:
+def list_people(as_json: AsJson = False, env_file: EnvFile = None) -> None:
     """List everyone who has signed in, the latest last."""
     everyone = _with_people(lambda people: people.listed())
     if as_json:
@@ -86,14 +83,9 @@ def _relinked(change: Callable[["People"], Awaitable["Person"]]) -> "Person":
 
 
 def _with_people(work: Callable[["People"], Awaitable[T]]) -> T:
-    from timepoint_edge import service
     from timepoint_edge.oauth.people import People
 
-    async def migrated(runtime: Runtime) -> T:
-        await service.migrate(runtime)
-        return await work(People(runtime.database))
-
-    return session.run(migrated, bus=False)
+    return session.run_on_edge_tables(lambda runtime: work(People(runtime.database)))
 
 
 def _row_of(person: "Person") -> tuple[object, ...]:
