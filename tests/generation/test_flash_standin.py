@@ -16,6 +16,12 @@ async def flash():
         yield flash
 
 
+@pytest.fixture(scope="module")
+async def http(flash):
+    async with httpx.AsyncClient(base_url=flash.url) as http:
+        yield http
+
+
 @pytest.mark.parametrize(
     ("name", "state"),
     [
@@ -32,22 +38,21 @@ async def flash():
         ("26-chat-unknown-character-404", "public"),
     ],
 )
-async def test_it_answers_as_recorded(flash, name, state):
+async def test_it_answers_as_recorded(flash, http, name, state):
     exchange = recording(name)
     path = exchange["path"].removesuffix("/sync")
     flash.unfinished = {QUERY} if state == "processing" else set()
-    async with httpx.AsyncClient(base_url=flash.url) as http:
-        if state != "absent":
-            body = {"query": QUERY, "visibility": "private" if state == "private" else "public"}
-            started = await http.post("/api/v1/timepoints/generate", json=body, headers={"X-Service-Key": SERVICE_KEY})
-            path = path.replace(path.split("/")[4], started.json()["id"])
-        response = await http.request(
-            exchange["method"],
-            path,
-            params=exchange["query"],
-            json=exchange["body"],
-            headers=exchange["request_headers"],
-        )
+    if state != "absent":
+        body = {"query": QUERY, "visibility": "private" if state == "private" else "public"}
+        started = await http.post("/api/v1/timepoints/generate", json=body, headers={"X-Service-Key": SERVICE_KEY})
+        path = path.replace(path.split("/")[4], started.json()["id"])
+    response = await http.request(
+        exchange["method"],
+        path,
+        params=exchange["query"],
+        json=exchange["body"],
+        headers=exchange["request_headers"],
+    )
 
     def comparable(answer):
         return answer | dict.fromkeys(answer.keys() & (VARYING | SET_ON_THE_SYNC_ROUTE))

@@ -11,6 +11,7 @@ from sqlalchemy import func, select, update
 from tests.generation.world import NEIGHBOURS, NO_WAITING, SHORT_LEASE, User, all_of, open_world
 from tests.support.waiting import eventually
 from timepoint_api.generation import READ_IMAGE, ImageRange
+from timepoint_generation.jobs.store import JobStore
 from timepoint_generation.jobs.stream import CONSUMER, STREAM, SUBJECT
 from timepoint_generation.tables import images, jobs, keys
 
@@ -104,6 +105,13 @@ async def test_a_worker_that_stops_answers_its_callers_and_hands_its_jobs_over(m
         async with world.worker():
             assert (job["status"], (await ada.outcome_of(job))["status"]) == ("running", "done")
         assert world.flash.submitted["A lamp"] == 1
+
+
+async def test_a_caller_gets_its_job_id_even_if_the_database_stalls(make_world, monkeypatch):
+    async with make_world("embedded", NO_WAITING) as world:
+        monkeypatch.setattr(JobStore, "owned", lambda *_: asyncio.Future())
+
+        assert (await (await world.user()).starts())["job_id"].startswith("job_")
 
 
 async def test_a_process_without_the_jobs_engine_leaves_it_alone_until_it_is_a_day_overdue(make_world):

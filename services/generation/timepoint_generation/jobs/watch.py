@@ -8,6 +8,8 @@ from timepoint_api.errors import Unavailable
 from timepoint_generation.jobs.job import Job
 from timepoint_generation.jobs.store import JobStore
 
+_LAST_LOOK_SECONDS = 3
+
 
 class Watch:
     def __init__(self, store: JobStore, stopping: asyncio.Event) -> None:
@@ -33,8 +35,9 @@ class Watch:
                 del self._waiting[job.id]
         if ended.done():
             return ended.result()
-        with suppress(Unavailable):  # The caller still needs the job's id.
-            return await self._store.owned(job.owner, job.id) or job
+        with suppress(Unavailable, TimeoutError):  # The caller still needs the job's id.
+            async with asyncio.timeout(_LAST_LOOK_SECONDS):
+                return await self._store.owned(job.owner, job.id) or job
         return job
 
     def tell(self, job: Job) -> None:
