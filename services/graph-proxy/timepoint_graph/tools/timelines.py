@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from functools import cache
-from zoneinfo import ZoneInfo, available_timezones
 
 from timepoint_api.caller import Caller
 from timepoint_api.errors import InvalidArguments
@@ -27,6 +25,7 @@ from timepoint_graph.tools.meanwhile import days_apart, meanwhile
 from timepoint_graph.tools.presenting import counted_page, credits, fitted, mention, summaries
 from timepoint_graph.tools.resolving import resolve
 from timepoint_graph.typed_dates import read_date, read_day_of_year
+from timepoint_runtime import zones
 
 _DAY_CHARACTERS = 7200
 _SHOWN_IF_CROWDED, _LATER_HIGHLIGHTS = 20, 60
@@ -117,22 +116,17 @@ def _period(asked: TimelineQuery) -> Period:
 
 
 def _day(asked: DayQuery) -> tuple[int, int]:
-    zone = _zones().get(asked.timezone.lower()) if asked.timezone else "UTC"
+    zone = zones.current_id(asked.timezone) if asked.timezone else "UTC"
     if zone is None:
         raise InvalidArguments("timezone is not an IANA time zone.", "Use a name such as Europe/Paris.")
     date = (asked.date or "today").lower()
     if date in _DAYS_FROM_TODAY:
-        then = datetime.now(ZoneInfo(zone)) + timedelta(days=_DAYS_FROM_TODAY[date])
+        then = datetime.now(zones.rules(zone)) + timedelta(days=_DAYS_FROM_TODAY[date])
         return then.month, then.day
     try:
         return read_day_of_year(date)
     except BadDate as fault:
         raise InvalidArguments(f"date: {fault}.", "Give a day such as '14 July' or '07-14'.") from None
-
-
-@cache
-def _zones() -> dict[str, str]:
-    return {name.lower(): name for name in available_timezones()}
 
 
 def _in_date_order(moments: Sequence[Moment]) -> list[Moment]:
