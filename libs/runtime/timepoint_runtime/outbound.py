@@ -1,6 +1,8 @@
 """HTTP clients for outside backends."""
 
+import ssl
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 import aiohttp
@@ -18,6 +20,12 @@ _CONNECT_SECONDS = 3
 _LIMITS = httpx.Limits(max_connections=_MOST_CONNECTIONS, keepalive_expiry=_IDLE_SECONDS)
 
 
+@cache
+def _trusted() -> ssl.SSLContext:
+    """Loading the certificates takes tens of milliseconds."""
+    return httpx.create_ssl_context()
+
+
 def http_client(
     base_url: str, headers: Mapping[str, str] | None = None, *, timeout: float, exact_failures: bool = False
 ) -> httpx.AsyncClient:
@@ -26,7 +34,7 @@ def http_client(
     aiohttp's transport costs an eighth of the CPU of httpx's own, but reports a request that was received and then
     dropped as a failure to connect. Ask for `exact_failures` where that difference decides whether money moved.
     """
-    transport = httpx.AsyncHTTPTransport() if exact_failures else AiohttpTransport(limits=_LIMITS)
+    transport = (httpx.AsyncHTTPTransport if exact_failures else AiohttpTransport)(_trusted(), limits=_LIMITS)
     return httpx.AsyncClient(
         base_url=base_url,
         headers={**_USER_AGENT, **(headers or {})},
@@ -69,7 +77,6 @@ class LeanClient:
     def __init__(self, root: str, headers: Mapping[str, str], *, timeout: float) -> None:
         self._root = root
         self._host = httpx.URL(root).host
-        self._tls = httpx.create_ssl_context()
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=_MOST_CONNECTIONS, keepalive_timeout=_IDLE_SECONDS),
             headers={**_USER_AGENT, **headers},
@@ -86,7 +93,7 @@ class LeanClient:
         try:
             with tracing.calling(f"{method} {self._host}", headers):
                 async with self._session.request(
-                    method, url, headers=headers, json=json, ssl=self._tls, allow_redirects=False
+                    method, url, headers=headers, json=json, ssl=_trusted(), allow_redirects=False
                 ) as response:
                     outcome = f"{response.status // 100}xx"
                     return Reply(response.status, await response.read())
