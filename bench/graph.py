@@ -3,6 +3,7 @@
 The worker runs in this process, one call at a time. The edge and the bus would add the same to both sizes.
 """
 
+import gc
 import random
 import time
 from collections import defaultdict
@@ -47,6 +48,7 @@ async def _meters(database: str) -> dict[str, dict[int, Meter]]:
     meters: dict[str, dict[int, Meter]] = defaultdict(lambda: {size: Meter({}) for size in SIZES})
     async with AsyncExitStack() as stack:
         served = {size: await stack.enter_async_context(_serving(database, size)) for size in SIZES}
+        gc.freeze()  # As a server does once it has started.
         for turn in range(-WARM_UP_ROUNDS, ROUNDS):
             questions = {size: Questions(size, random.Random(turn)).one_of_each_kind() for size in SIZES}
             for kind in questions[SMALL]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from timepoint_api.history.common import Direction, EdgeType
 from timepoint_graph.graph import Plan, View, Walk
@@ -105,7 +106,7 @@ async def find_path(view: View, start: Moment, goal: Moment, plan: Plan, budget:
         side, other = sorted((ahead, behind), key=lambda side: (len(side.frontier), side.depth))
         level, side.frontier = side.frontier, []
         side.depth += 1
-        for group in _groups(len(level)):
+        for group in _growing_groups(len(level)):
             if budget <= 0:
                 return Walk(truncated=True)
             found = await view.links(level[group], _types_towards(side.direction, types), _FAN_OUT)
@@ -145,6 +146,12 @@ def _leads(link: Link, end: str, direction: Direction) -> bool:
     if direction is Direction.BOTH or link.type not in ARROWS_OF_TIME:
         return True
     return end == (link.source if direction is Direction.FUTURE else link.target)
+
+
+def _growing_groups(count: int) -> list[slice]:
+    """The two sides often meet at a level's first few moments, and any of the rest may be a hub."""
+    starts = (0, 3, 9, *range(_MOMENTS_PER_READ, count, _MOMENTS_PER_READ))
+    return [slice(first, end) for first, end in pairwise((*starts, count)) if first < count]
 
 
 def _groups(count: int) -> list[slice]:
