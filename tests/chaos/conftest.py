@@ -12,6 +12,12 @@ async def world():
 
 
 @pytest.fixture
+def judges_speed(request):
+    """Only `make chaos`, which selects every marker, can count on a quiet machine."""
+    return not request.config.getoption("markexpr")
+
+
+@pytest.fixture
 def row(record_property):
     """Names the test's row of the table, and returns a function that says what was seen."""
 

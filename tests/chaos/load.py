@@ -18,6 +18,7 @@ from timepoint_api.catalog import CATALOG
 from timepoint_api.errors import Refusal
 
 READS = {"search_moments": {"query": "war", "limit": 3}, "get_current_time": {"city": "Tokyo"}, "get_account": {}}
+QUICK_MS = 2000
 WRITE = "generate_moment"
 ON_THE_BUS = "list_teams"  # It takes a signed-in person, whose token a test can make but whose sign-in it cannot.
 

@@ -9,7 +9,7 @@ import pytest
 from nats import errors as nats_errors
 from starlette.responses import Response
 
-from tests.chaos.load import READS, call, median_ms, tally
+from tests.chaos.load import QUICK_MS, READS, call, median_ms, tally
 from tests.support.servers import Nats, free_port
 from tests.support.waiting import eventually
 from timepoint_api.tools import Service
@@ -18,7 +18,6 @@ from timepoint_runtime.runtime import Runtime
 
 pytestmark = pytest.mark.long_chaos
 
-QUICK_MS = 2000
 # So costly to answer that one machine can ask for five times what it can serve.
 CITIES = ["Tokyo", "Paris", "Lagos", "Mumbai", "Chicago", "Sydney", "Cairo", "Lima", "Seoul", "Nairobi"]
 COSTLY = ("rank_recurring_slot", {"weekday": "tuesday", "time": "09:00", "home": "London", "locations": CITIES})

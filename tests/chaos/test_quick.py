@@ -1,4 +1,4 @@
-"""The faults that every test run covers. They report speeds but judge none."""
+"""The faults that every test run covers. Their speeds are judged only by `make chaos`."""
 
 import asyncio
 import json
@@ -7,13 +7,13 @@ from contextlib import suppress
 import pytest
 from nats import errors as nats_errors
 
-from tests.chaos.load import READS, WRITE, call, median_ms, tally
+from tests.chaos.load import QUICK_MS, READS, WRITE, call, median_ms, tally
 from tests.chaos.world import ANONYMOUS_LIMIT
 from tests.support.gateway import person
 from tests.support.waiting import eventually
 from timepoint_api.caller import Scope
 from timepoint_api.catalog import CATALOG
-from timepoint_api.errors import InvalidArguments
+from timepoint_api.errors import InvalidArguments, TooLarge
 from timepoint_generation.jobs.stream import CONSUMER, STREAM
 
 
@@ -33,7 +33,7 @@ async def test_reads_outlive_a_killed_worker_and_no_write_runs_twice(world, row)
     saw(f"{tally(load.outcomes)}. No read failed; no write ran twice.")
 
 
-async def test_everything_recovers_when_nats_restarts_without_its_job_stream(world, row):
+async def test_everything_recovers_when_nats_restarts_without_its_job_stream(world, row, judges_speed):
     async def has_the_stream():
         with suppress(nats_errors.Error):
             return await world.runtime.bus.connection.jetstream().consumer_info(STREAM, CONSUMER)
@@ -48,12 +48,13 @@ async def test_everything_recovers_when_nats_restarts_without_its_job_stream(wor
 
     assert all(each.is_retryable for each in load.failures), tally(load.failures)
     saw(f"{tally(load.outcomes)}. Errors took {median_ms(load.failures):.0f} ms. No job lost.")
+    assert not judges_speed or median_ms(load.failures) < QUICK_MS
 
 
 @pytest.mark.parametrize(
     ("fault", "repair", "address"), [("stop", "start", "192.0.2.1"), ("freeze", "thaw", "192.0.2.2")]
 )
-async def test_calls_go_on_under_each_replicas_own_limit_without_redis(world, row, fault, repair, address):
+async def test_calls_go_on_under_each_edges_own_limit_without_redis(world, row, judges_speed, fault, repair, address):
     async def edges_use_redis():
         pages = [await (await world.http.get(f"{edge.url}/metrics")).text() for edge in world.split.processes["edge"]]
         return all("timepoint_edge_redis_down 0" in page for page in pages)
@@ -61,9 +62,9 @@ async def test_calls_go_on_under_each_replicas_own_limit_without_redis(world, ro
     saw = row({"stop": "Redis down", "freeze": "Redis frozen"}[fault])
     edge, stranger = world.split.processes["edge"][0], {"X-Forwarded-For": address}
     async with world.under_load() as load:
-        before = await load.flows()
+        before = await load.flows(READS, calls=20)
         await asyncio.to_thread(getattr(world.split.redis, fault))
-        during = await load.flows()
+        during = await load.flows(READS, calls=20)
         burst = [
             call(world.http, edge.url, "get_findtime_help", {}, None, stranger) for _ in range(2 * ANONYMOUS_LIMIT)
         ]
@@ -78,9 +79,10 @@ async def test_calls_go_on_under_each_replicas_own_limit_without_redis(world, ro
         f"{tally(load.outcomes)}. Median {median_ms(before):.0f} ms before and {median_ms(during):.0f} ms during. "
         f"One edge let in {statuses.count(200)} of {len(statuses)} anonymous calls."
     )
+    assert not judges_speed or median_ms(during) < 2 * median_ms(before) + 5
 
 
-async def test_no_credit_is_lost_and_no_unknown_key_let_in_while_postgresql_restarts(world, row):
+async def test_no_credit_is_lost_and_no_unknown_key_let_in_while_postgresql_restarts(world, row, judges_speed):
     saw = row("PostgreSQL restarted")
     async with world.under_load() as load:
         await asyncio.to_thread(world.split.postgres.stop)
@@ -92,6 +94,7 @@ async def test_no_credit_is_lost_and_no_unknown_key_let_in_while_postgresql_rest
     assert guess.status == 503
     assert all(each.is_retryable for each in load.failures), tally(load.failures)
     saw(f"{tally(load.outcomes)}. Errors took {median_ms(load.failures):.0f} ms. An unknown key got 503.")
+    assert not judges_speed or median_ms(load.failures) < QUICK_MS
 
 
 async def test_no_argument_of_any_tool_and_no_body_causes_a_server_error(world, row):
@@ -108,6 +111,10 @@ async def test_no_argument_of_any_tool_and_no_body_causes_a_server_error(world, 
         assert over_http.code == "invalid_arguments" or 400 <= over_http.status < 429, (tool.name, arguments)
         with pytest.raises(InvalidArguments):
             await world.runtime.services.send(tool, json.dumps(arguments).encode(), person("ada", *Scope))
+
+    for body, refusal in [(b" " * 600_000 + b"{}", TooLarge), (b'{"query": ' + b"[" * 200_000, InvalidArguments)]:
+        with pytest.raises(refusal):
+            await world.runtime.services.send(CATALOG["search_moments"], body, person("ada"))
 
     headers = {"Content-Type": "application/json", "X-API-Key": key}
     for body, status in [(b" " * 600_000 + b"{}", 413), (b"[" * 40 + b"]" * 40, 400), (b"[" * 200_000, 400)]:
