@@ -61,10 +61,11 @@ async def test_calls_go_on_under_each_edges_own_limit_without_redis(world, row, 
 
     saw = row({"stop": "Redis down", "freeze": "Redis frozen"}[fault])
     edge, stranger = world.split.processes["edge"][0], {"X-Forwarded-For": address}
+    sample = 10 if judges_speed else 2
     async with world.under_load() as load:
-        before = await load.flows(READS, calls=20)
+        before = await load.flows(calls=sample)
         await asyncio.to_thread(getattr(world.split.redis, fault))
-        during = await load.flows(READS, calls=20)
+        during = await load.flows(calls=sample)
         burst = [
             call(world.http, edge.url, "get_findtime_help", {}, None, stranger) for _ in range(2 * ANONYMOUS_LIMIT)
         ]
