@@ -9,7 +9,7 @@ from pydantic import ConfigDict
 
 from tests.support.edge import running_edge
 from timepoint_api.catalog import CATALOG
-from timepoint_api.errors import NotFound
+from timepoint_api.errors import NotFound, Overloaded
 from timepoint_api.model import Model
 from timepoint_api.scheduling.routing import FOR_A_TEAM
 from timepoint_api.tools import Service
@@ -22,7 +22,7 @@ class Echo(Model):
 
 
 class EchoWorkers:
-    """A call whose `path` or `query` is "missing" is refused, "fault" raises, "paid" costs 5 and "hold" waits."""
+    """A call's `path` or `query` may ask for a failure, for a charge ("paid") or for a wait ("hold")."""
 
     def __init__(self):
         self.release = asyncio.Event()
@@ -33,6 +33,10 @@ class EchoWorkers:
         match given.get("path") or given.get("query"):
             case "missing":
                 raise NotFound("There is no “such” moment.", "Search first.", candidates=["a"])
+            case "busy":
+                raise Overloaded("The echo")
+            case "late":
+                raise TimeoutError
             case "fault":
                 raise RuntimeError("postgres://secret@10.0.0.1")
             case "paid":

@@ -17,6 +17,8 @@ PLAIN = {
     "a result": (call(), {}, {}),
     "awkward text": (call('"\\\u2028é𝄞</script>'), {}, {}),
     "a refusal": (call("missing"), {}, {}),
+    "an overloaded worker": (call("busy"), {}, {}),
+    "a timeout": (call("late"), {}, {}),
     "bad arguments": (call(arguments={"path": [], "other": 10**30}), {}, {}),
     "a NUL": (call("a\0b"), {}, {}),
     "no arguments": ({"name": "graph_stats"}, {}, {}),
