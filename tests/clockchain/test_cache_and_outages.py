@@ -12,6 +12,7 @@ from tests.support.http import served
 from tests.support.servers import free_port
 from tests.support.waiting import eventually
 from timepoint_api.errors import NotFound, Refusal, Unavailable
+from timepoint_api.history.common import Answer
 from timepoint_graph.clockchain.backend import Backend
 from timepoint_graph.clockchain.cache import STALE_SECONDS, Cache
 from timepoint_graph.clockchain.remote import Remote
@@ -41,6 +42,52 @@ async def test_a_public_answer_is_asked_for_once_and_a_private_one_every_time(cl
 
         assert (clockchain.calls[f"/api/v1/moments{LAMP}"], clockchain.calls[f"/api/v1/moments{diary}"]) == (1, 2)
         assert counted("hit") == hits + 1
+
+
+async def test_a_repeated_call_reuses_the_whole_result(clockchain, tmp_path):
+    clockchain.graph.link(LAMP, clockchain.graph.add(at(1872, "wreck")))
+    async with front_of(clockchain, tmp_path) as front:
+        first, hits = await front.call("get_moment", path=LAMP), counted("hit")
+
+        assert await front.call("get_moment", key_of("ada"), path=LAMP) == first
+        assert counted("hit") == hits + 1
+        assert "payload" in await front.call("get_moment", path=LAMP, format="tdf")
+
+
+@pytest.mark.parametrize("users", [("ada", "bob"), ("bob", "ada")])
+async def test_a_result_that_depends_on_who_asks_is_not_reused(clockchain, tmp_path, users):
+    clockchain.graph.link(LAMP, clockchain.graph.add(at(1872, "diary"), visibility="private", created_by="ada"))
+    async with front_of(clockchain, tmp_path) as front:
+        edges = {user: len((await front.call("get_moment", key_of(user), path=LAMP))["edges"]) for user in users}
+
+    assert edges == {"ada": 1, "bob": 0}
+
+
+async def test_a_result_that_a_fault_cut_short_is_not_reused(clockchain, tmp_path):
+    clockchain.graph.link(LAMP, busy := clockchain.graph.add(at(1900, "busy"), auto_link=False))
+    clockchain.limits, clockchain.calls[f"/api/v1/moments{busy}"] = {"moments": 60}, 60
+    async with front_of(clockchain, tmp_path) as front:
+        assert (await front.call("get_moment", path=LAMP))["edges"] == []
+        clockchain.calls.clear()
+
+        assert len((await front.call("get_moment", path=LAMP))["edges"]) == 1
+
+
+async def test_a_result_lives_no_longer_than_the_oldest_answer_in_it():
+    now, result = 0, Answer()
+    cache = Cache(seconds=30, most_bytes=5000, clock=lambda: now)
+
+    async def fetch(retry):
+        return "an answer"
+
+    with visiting(Visit(10)) as visit:
+        await cache.get("old", fetch)
+        now = 20
+        await cache.get("new", fetch)
+        cache.keep_result("both", result, visit)
+    assert cache.result("both") is result
+    now = 31
+    assert cache.result("both") is None
 
 
 async def test_a_cache_of_no_seconds_keeps_nothing(front):

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple, Protocol, TypeVar, cast
 from cachetools import TTLCache
 
 from timepoint_api.errors import Refusal
+from timepoint_api.model import Model
 from timepoint_graph.clockchain.errors import PASSING, Down
 from timepoint_graph.clockchain.metrics import CACHE
-from timepoint_graph.clockchain.visit import current_visit
+from timepoint_graph.clockchain.visit import Visit, current_visit
 from timepoint_runtime.dispatch import seconds_left
 
 T = TypeVar("T")
@@ -34,7 +35,7 @@ class _Entry(NamedTuple):
 
 
 class Cache:
-    """Holds what Clockchain said, not what a caller may see of it: that is decided afterwards, on every call."""
+    """Holds what Clockchain said, not what a caller may see of it, and results that are the same for every caller."""
 
     def __init__(self, seconds: float, most_bytes: int, clock: Callable[[], float] = time.monotonic) -> None:
         self._seconds = seconds
@@ -57,16 +58,37 @@ class Cache:
             seen[key] = await self._freshest(key, fetch, keep)
         return cast(T | None, seen[key])
 
+    def result(self, key: str) -> Model | None:
+        entry = self._entries.get(key) if self._seconds else None
+        return cast(Model, entry.value) if entry and self._is_a_hit(entry) else None
+
+    def keep_result(self, key: str, result: Model, visit: Visit) -> None:
+        """Only if all that it was made from is kept too, so none of that is private. It ends with the oldest part."""
+        if not self._seconds or not visit.is_reusable or visit.is_spent:
+            return
+        parts = [part for name, seen in visit.seen.items() if (part := self._entries.get(name)) and part.value is seen]
+        if parts and len(parts) == len(visit.seen):
+            self._keep(key, result, len(result.model_dump_json()), min(part.fetched_at for part in parts))
+
+    def _is_a_hit(self, entry: _Entry) -> bool:
+        if is_fresh := self._clock() - entry.fetched_at < self._seconds:
+            _HIT.inc()
+        return is_fresh
+
+    def _keep(self, key: str, value: object, size: int, fetched_at: float) -> None:
+        if size <= self._entries.maxsize:
+            self._entries[key] = _Entry(value, max(size, _SMALLEST_ENTRY), fetched_at)
+
     async def _freshest(self, key: str, fetch: Fetch[T], keep: Callable[[T], bool]) -> Any:
         visit, old = current_visit(), self._entries.get(key) if self._seconds else None
-        if old and self._clock() - old.fetched_at < self._seconds:
-            _HIT.inc()
+        if old and self._is_a_hit(old):
             return old.value
         visit.budget -= 1
         try:
             async with asyncio.timeout(seconds_left() - _SECONDS_TO_REPLY):
                 return await self._merged(key, fetch, keep, retry=old is None)
         except (TimeoutError, *PASSING) as failure:
+            visit.is_reusable = False
             if old is None:
                 raise (failure if isinstance(failure, Refusal) else Down()) from None
         _STALE.inc()
@@ -97,6 +119,6 @@ class Cache:
         if self._seconds and in_flight is self._in_flight:
             self._entries.pop(key, None)
             # Weighed as we hold it: a moment comes with megabytes of links and image, which we drop.
-            if value is not None and keep(value) and (size := len(repr(value))) <= self._entries.maxsize:
-                self._entries[key] = _Entry(value, max(size, _SMALLEST_ENTRY), self._clock())
+            if value is not None and keep(value):
+                self._keep(key, value, len(repr(value)), self._clock())
         return value

@@ -49,6 +49,7 @@ class ClockchainGraph(Walker):
 
     async def _draft(self, path: str, viewer: Viewer) -> Moment | None:
         visit = current_visit()
+        visit.is_reusable = False
         for draft in await self.shelf.drafts_at([path], viewer):
             visit.moments[draft.id] = draft
             visit.drafts.add(draft.id)
@@ -57,6 +58,7 @@ class ClockchainGraph(Walker):
 
     async def _with_scene(self, moment: Moment) -> Moment:
         if moment.extra.get("source_run_id") == OUR_MARK:
+            current_visit().is_reusable = False
             with suppress(Unavailable):
                 copy = (await self.shelf.store.find([moment.path])).get(moment.path)
                 if copy and (copy.owner, copy.name) == (moment.owner, moment.name):
