@@ -23,13 +23,13 @@ async def fail(caller, question):
         raise ValueError(f"No {question.text}") from error
 
 
-@pytest.mark.parametrize("discreet", [True, False])
+@pytest.mark.parametrize(("discreet", "sampled"), [(True, "01"), (False, "01"), (True, "00")])
 async def test_a_bug_is_logged_under_the_callers_trace_and_quotes_the_user_only_when_debugging(
-    embedded, caplog, discreet
+    embedded, caplog, discreet, sampled
 ):
     logged = lines(caplog, discreet=discreet)
     async with serving(embedded, fail) as services:
-        traced = tracing.serving("test", {"traceparent": f"00-{TRACE_ID}-b7ad6b7169203331-01"})
+        traced = tracing.serving("test", {"traceparent": f"00-{TRACE_ID}-b7ad6b7169203331-{sampled}"})
         with traced, pytest.raises(InternalError) as bug:
             await services.call(ECHO, Question(text="my diary"))
 

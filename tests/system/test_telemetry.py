@@ -14,7 +14,7 @@ from tests.standins.model import ModelStandIn
 from tests.standins.otlp import Collector
 from tests.support.gateway import SIGNING_SECRET
 from tests.support.http import served
-from tests.support.processes import deployment
+from tests.support.processes import Process, deployment
 from tests.support.servers import Nats
 from tests.support.shipped import ROOT, alerts, dashboard_queries
 from timepoint_edge.access.keys import KeyRequest, KeyStore
@@ -89,6 +89,31 @@ def test_the_trace_goes_on_into_the_job_and_its_calls(seen):
     to_the_model = seen.path_to(JOB_TRACE, "timepoint-generation", "POST 127.0.0.1")
     to_the_ledger = seen.path_to(JOB_TRACE, "timepoint-ledger-client", "timepoint.internal.ledger-client.spend")
     assert ("generation", "moment job") in set(to_the_model) & set(to_the_ledger)
+
+
+@pytest.mark.parametrize(
+    ("sampler", "given", "is_exported"),
+    [
+        ("parentbased_always_on", {"traceparent": f"00-{SEARCH_TRACE}-{CLIENT_SPAN}-00"}, False),
+        ("parentbased_always_off", {}, False),
+        ("always_on", {"traceparent": f"00-{SEARCH_TRACE}-{CLIENT_SPAN}-00"}, True),
+    ],
+)
+async def test_an_unsampled_trace_reaches_the_backend_and_is_exported_only_if_the_sampler_overrules(
+    tmp_path, sampler, given, is_exported
+):
+    collector, clockchain = Collector(), Clockchain()
+    async with served(collector.app) as collector_url, served(clockchain) as url, aiohttp.ClientSession() as http:
+        environment = clockchain.environment(url) | {"TIMEPOINT_DATA_DIR": str(tmp_path)}
+        environment |= {"OTEL_EXPORTER_OTLP_ENDPOINT": collector_url, "OTEL_TRACES_SAMPLER": sampler}
+        async with Process(environment, "serve", "--toolsets", "history") as server:
+            assert (await call(http, server.url, "browse_graph", {}, None, given)).code == "ok"
+            assert await server.stop() == 0
+
+    [asked] = clockchain.requests
+    _, trace_id, _, flags = asked.headers["traceparent"].split("-")
+    assert trace_id == SEARCH_TRACE or not given
+    assert bool(int(flags, 16) & 1) == bool(collector.spans) == is_exported
 
 
 def test_no_span_metric_or_log_line_holds_a_key_a_token_or_what_a_user_wrote(seen):

@@ -3,9 +3,11 @@
 With no exporter, no span is made. A caller's `traceparent` is still passed on, and named in the logs.
 """
 
+import re
 import secrets
 from collections.abc import Iterator, Mapping, MutableMapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 
 from opentelemetry import context, propagate, trace
 
@@ -15,6 +17,12 @@ from timepoint_runtime.settings import BadSetting
 
 _tracer = trace.get_tracer("timepoint")
 _UNTRACED = nullcontext()
+
+# Most traces are not sampled. Such a one is passed on as its header, at a fraction of the cost of spans to drop.
+_UNSAMPLED = re.compile(r"00-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-0[02]")
+_RIDERS = ("tracestate", "baggage")
+_unsampled: ContextVar[str | None] = ContextVar("unsampled", default=None)
+_obeys_parents = True  # False with a sampler that may keep what the caller dropped.
 
 
 @contextmanager
@@ -34,11 +42,14 @@ def exported(environment: Mapping[str, str], service: str) -> Iterator[None]:
     from opentelemetry.sdk.resources import OTELResourceDetector, Resource
     from opentelemetry.sdk.trace import TracerProvider
     from opentelemetry.sdk.trace.export import BatchSpanProcessor
+    from opentelemetry.sdk.trace.sampling import ParentBased
 
     ours = Resource.create({"service.name": f"timepoint-{service}", "service.version": __version__})
     provider = TracerProvider(resource=ours.merge(OTELResourceDetector().detect()), shutdown_on_exit=False)
     provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
     trace.set_tracer_provider(provider)
+    global _obeys_parents
+    _obeys_parents = isinstance(provider.sampler, ParentBased)
     try:
         yield
     finally:
@@ -47,28 +58,42 @@ def exported(environment: Mapping[str, str], service: str) -> Iterator[None]:
 
 def calling(name: str, headers: MutableMapping[str, str]) -> AbstractContextManager[object]:
     """A span around an outgoing call, whose context is written into its headers."""
+    if parent := _unsampled.get():
+        headers["traceparent"] = parent
+        return _UNTRACED
     current = trace.get_current_span()
     if current.get_span_context().is_valid and not current.is_recording():
         propagate.inject(headers)  # The trace was not sampled, so a span would be dropped too.
         return _UNTRACED
-    return _span(name, trace.SpanKind.CLIENT, carrier=headers) if _is_exporting() else _UNTRACED
+    return _within(_tracer.start_span(name, kind=trace.SpanKind.CLIENT), headers) if _is_exporting() else _UNTRACED
 
 
 def serving(name: str, headers: Mapping[str, str]) -> AbstractContextManager[object]:
     """A span that continues the trace that the headers name."""
-    if "traceparent" in headers:
-        return _span(name, trace.SpanKind.SERVER, parent=propagate.extract(headers))
-    return _span(name, trace.SpanKind.SERVER) if _is_exporting() else _UNTRACED
+    parent = headers.get("traceparent")
+    if parent is None and not _is_exporting():
+        return _UNTRACED
+    if parent and _obeys_parents and headers.keys().isdisjoint(_RIDERS) and _UNSAMPLED.fullmatch(parent):
+        return _passing_on(parent)
+    span = _tracer.start_span(name, propagate.extract(headers) if parent else None, trace.SpanKind.SERVER)
+    if parent or span.is_recording():
+        return _within(span)
+    ids = span.get_span_context()
+    return _passing_on(f"00-{ids.trace_id:032x}-{ids.span_id:016x}-{ids.trace_flags:02x}")
 
 
 def carried_headers() -> dict[str, str]:
     """The current trace, to store with work that is picked up later."""
+    if parent := _unsampled.get():
+        return {"traceparent": parent}
     headers: dict[str, str] = {}
     propagate.inject(headers)
     return headers
 
 
 def current_trace_id() -> str | None:
+    if parent := _unsampled.get():
+        return parent.split("-")[1]
     span = trace.get_current_span().get_span_context()
     return trace.format_trace_id(span.trace_id) if span.is_valid else None
 
@@ -84,14 +109,18 @@ def _is_exporting() -> bool:
 
 
 @contextmanager
-def _span(
-    name: str,
-    kind: trace.SpanKind,
-    parent: context.Context | None = None,
-    carrier: MutableMapping[str, str] | None = None,
-) -> Iterator[None]:
-    span = _tracer.start_span(name, parent, kind)  # start_as_current_span would cost as much again.
-    token = context.attach(trace.set_span_in_context(span))
+def _passing_on(parent: str) -> Iterator[None]:
+    token = _unsampled.set(parent)
+    try:
+        yield
+    finally:
+        _unsampled.reset(token)
+
+
+@contextmanager
+def _within(span: trace.Span, carrier: MutableMapping[str, str] | None = None) -> Iterator[None]:
+    """In place of start_as_current_span, which costs as much again."""
+    token, outer = context.attach(trace.set_span_in_context(span)), _unsampled.set(None)
     try:
         if carrier is not None:
             propagate.inject(carrier)
@@ -103,5 +132,6 @@ def _span(
             span.set_status(trace.StatusCode.ERROR)
         raise
     finally:
+        _unsampled.reset(outer)
         context.detach(token)
         span.end()
