@@ -43,6 +43,7 @@ ODD = {
     "a modern envelope": (request_for("tools/call", call(), MODERN)[0]["params"], {}, {}),
     "no envelope": (call(), {"params": call()}, {}),
     "a null envelope": (call(), {"params": call(_meta=None)}, {}),
+    "a long envelope": (call(_meta={"other": "a" * 5000}), {}, {}),
     "a task": (call(task={"ttl": 5}), {}, {}),
     "a null id": (call(), {"id": None}, {}),
     "a true id": (call(), {"id": True}, {}),

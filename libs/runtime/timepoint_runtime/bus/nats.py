@@ -3,10 +3,12 @@
 import asyncio
 import itertools
 import logging
+import math
 import ssl
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
 from urllib.parse import unquote, urlsplit
 
@@ -20,7 +22,7 @@ from timepoint_api.errors import Overloaded
 from timepoint_runtime.bus import Endpoint, Message, Undeliverable
 from timepoint_runtime.bus.discovery import Discovery
 from timepoint_runtime.settings import BadSetting, CoreSettings
-from timepoint_runtime.tasks import InFlight
+from timepoint_runtime.tasks import InFlight, every
 
 log = logging.getLogger(__name__)
 
@@ -31,13 +33,21 @@ REMEMBERED_REQUESTS = 20_000
 PING_EVERY_SECONDS = 5
 
 
+@dataclass(slots=True)
+class _Waiting:
+    subject: str
+    message: Message
+    reply: asyncio.Future[Msg]
+    repeat_at: float
+
+
 class NatsBus:
     def __init__(self) -> None:
         self.connection = Client()
         self.lost = asyncio.Event()
         self._inbox = ""
         self._serial = itertools.count()
-        self._waiting: dict[str, asyncio.Future[Msg]] = {}
+        self._waiting: dict[str, _Waiting] = {}
 
     @classmethod
     @asynccontextmanager
@@ -48,7 +58,8 @@ class NatsBus:
             await bus._join(settings, patience)
             bus._inbox = bus.connection.new_inbox()
             await bus.connection.subscribe(f"{bus._inbox}.*", cb=bus._deliver)
-            yield bus
+            async with every(REPEAT_EVERY_SECONDS / 8, bus._repeat_unanswered):
+                yield bus
         finally:
             with suppress(OSError):
                 await bus.connection.close()
@@ -83,15 +94,12 @@ class NatsBus:
     async def request(self, subject: str, message: Message, timeout: float, *, repeatable: bool = False) -> Message:
         if not self.is_connected:
             raise Undeliverable(subject)
-        loop = asyncio.get_running_loop()
-        reply_to = f"{self._inbox}.{next(self._serial)}"
-        reply = self._waiting[reply_to] = loop.create_future()
-        send = partial(self.connection.publish, subject, message.body, reply_to)
+        reply_to, reply = f"{self._inbox}.{next(self._serial)}", asyncio.get_running_loop().create_future()
+        repeat_at = time.monotonic() + REPEAT_EVERY_SECONDS if repeatable else math.inf
+        self._waiting[reply_to] = _Waiting(subject, message, reply, repeat_at)
         try:
             async with asyncio.timeout(timeout):
-                await send(dict(message.headers))
-                while repeatable and not (await asyncio.wait([reply], timeout=REPEAT_EVERY_SECONDS))[0]:
-                    await send({**message.headers, REPEAT: "1"})
+                await self.connection.publish(subject, message.body, reply_to, dict(message.headers))
                 answer = await reply
         except errors.MaxPayloadError:
             log.error("The NATS server's max_payload is too small: set it to 1 MB or more")
@@ -145,14 +153,24 @@ class NatsBus:
                 with suppress(errors.Error):
                     await self.connection.flush()
 
+    async def _repeat_unanswered(self) -> None:
+        """One sweep for all requests, as a timer for each would add to the cost of every call."""
+        now = time.monotonic()
+        for reply_to, waiting in [*self._waiting.items()]:
+            if waiting.repeat_at <= now and not waiting.reply.done():
+                waiting.repeat_at = now + REPEAT_EVERY_SECONDS
+                headers = {**waiting.message.headers, REPEAT: "1"}
+                with suppress(errors.Error):
+                    await self.connection.publish(waiting.subject, waiting.message.body, reply_to, headers)
+
     async def _deliver(self, reply: Msg) -> None:
-        if (waiting := self._waiting.get(reply.subject)) and not waiting.done():
-            waiting.set_result(reply)
+        if (waiting := self._waiting.get(reply.subject)) and not waiting.reply.done():
+            waiting.reply.set_result(reply)
 
     async def _give_up_waiting(self) -> None:
         for waiting in self._waiting.values():
-            if not waiting.done():
-                waiting.set_exception(TimeoutError())
+            if not waiting.reply.done():
+                waiting.reply.set_exception(TimeoutError())
 
     async def _closed(self) -> None:
         self.lost.set()

@@ -46,7 +46,8 @@ class SharedBuckets:
     @classmethod
     @asynccontextmanager
     async def connect(cls, url: str) -> AsyncIterator["SharedBuckets"]:
-        async with Redis.from_url(url, retry=Retry(NoBackoff(), 1)) as redis:
+        # Each call has a timeout of ours. The library's own would start a task for every command.
+        async with Redis.from_url(url, retry=Retry(NoBackoff(), 1), socket_timeout=None) as redis:
             buckets = cls(redis)
             await buckets._probe()
             async with every(PROBE_SECONDS, buckets._probe_if_down):

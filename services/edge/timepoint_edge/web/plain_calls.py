@@ -3,6 +3,7 @@
 Anything unusual is left to the SDK, and tests/edge/test_plain_calls.py holds the two to the same replies.
 """
 
+from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -11,6 +12,7 @@ from mcp.types import CallToolRequestParams
 from mcp_types.methods import validate_client_request
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 from pydantic import ValidationError
+from pydantic_core import from_json, to_json
 
 from timepoint_api.errors import Refusal
 from timepoint_api.tools import AnyTool
@@ -21,6 +23,7 @@ from timepoint_edge.web.exchange import Exchange
 _REVISION_WITHOUT_A_HEADER = "2025-03-26"
 _MESSAGE_KEYS = frozenset({"jsonrpc", "id", "method", "params"})
 _PARAMS_KEYS = frozenset({"name", "arguments", "_meta"})
+_LONGEST_ENVELOPE = 4096
 _MODERN_FIELDS = b',"resultType":"complete","_meta":{"io.modelcontextprotocol/serverInfo":%b}' % orjson.dumps(
     SERVER_INFO
 )
@@ -41,12 +44,25 @@ def is_plain_call(exchange: Exchange, message: dict[str, Any]) -> bool:
         classify_inbound_request(message, headers=exchange.headers), InboundLadderRejection
     ):
         return False
+    arguments = message["params"].get("arguments")
+    envelope = to_json(message["params"] | {"arguments": None if arguments is None else {}})
+    return (
+        (arguments is None or (isinstance(arguments, dict) and has_valid_end_user(arguments)))
+        and len(envelope) <= _LONGEST_ENVELOPE
+        and _is_sound(revision, envelope)
+    )
+
+
+@lru_cache(maxsize=512)
+def _is_sound(revision: str, envelope: bytes) -> bool:
+    """A client sends the same name and `_meta` again and again, and the SDK's models ask nothing of the arguments."""
+    params = from_json(envelope)
     try:
-        validate_client_request("tools/call", revision, message["params"])
-        params = CallToolRequestParams.model_validate(message["params"], by_name=False)
+        validate_client_request("tools/call", revision, params)
+        CallToolRequestParams.model_validate(params, by_name=False)
     except ValidationError:
         return False
-    return has_valid_end_user(params.arguments or {})
+    return True
 
 
 async def answer(exchange: Exchange, message: dict[str, Any], calls: Calls, visit: Visit, tool: AnyTool) -> None:
