@@ -1,10 +1,10 @@
-"""Totals are counted in the index, and a crowded timeline reads its first years alone. Neither may change an answer."""
+"""The shortcuts that a large graph takes in counting and ordering. None may change an answer."""
 
 from dataclasses import replace
 
 import pytest
 
-from tests.graph.sample import graph_of, moment, names
+from tests.graph.sample import graph_of, link, moment, names
 from tests.support.gateway import key_of
 from timepoint_graph.dates import UNDATED
 
@@ -34,6 +34,8 @@ async def history(new_database):
         ("ada", None, 7),
         ("bob", "1900-1910", 3),
         ("ada", "1900-1910", 4),
+        ("bob", "20th century", 1),
+        ("bob", "19th century", 3),
         ("bob", "July 1900", 1),
         ("bob", "March 1900", 1),
         ("bob", "100 BC to AD 100", 1),
@@ -59,3 +61,35 @@ async def test_a_crowded_timeline_is_in_order_though_its_first_years_hold_few_ma
     found = await history.call("get_timeline", topic="flood", limit=2, offset=offset)
 
     assert names(found["items"]) == [each.name for each in sorted(FLOODS, key=lambda m: m.date.earliest)][offset:][:2]
+
+
+@pytest.fixture(scope="module")
+async def tides(new_database):
+    """Each tide has more links than the one before. So has each market day, and those have more than most tides."""
+    tides = [moment(f"Tide {n}", f"{1900 + n}", summary="A surge.") for n in range(6)]
+    surge, hidden = moment("Surge", "1950"), moment("Surge in my cellar", "1951", owner="ada", public=False)
+    linked = {**{each.id: n + 1 for n, each in enumerate(tides)}, **{each.id: 4 for each in FILLER[60:]}}
+    moments = [*tides, surge, hidden, *FILLER]
+    links = [link(far, "causes", each) for each in moments for far in FILLER[: linked.get(each.id, 0)]]
+    async with graph_of(await new_database(), moments, links) as served:
+        yield served
+
+
+@pytest.mark.parametrize("reach", [1, 3, 60])
+async def test_the_best_known_are_the_same_however_many_of_the_most_linked_are_tried_first(tides, monkeypatch, reach):
+    monkeypatch.setattr("timepoint_graph.builtin.matching._MANY", 2)
+    monkeypatch.setattr("timepoint_graph.builtin.matching._LINKED_REACH", reach)
+
+    for filters in ({"topic": "surge"}, {"period": "1900-1999"}):
+        pages = [await tides.call("get_timeline", highlights=True, limit=1, offset=n, **filters) for n in range(8)]
+
+        assert [name for page in pages for name in names(page["items"])] == [
+            *(f"Tide {n}" for n in (5, 4, 3, 2, 1, 0)),
+            "Surge",
+        ]
+
+
+async def test_the_best_known_are_chosen_from_every_match_and_not_only_those_that_were_counted(tides, monkeypatch):
+    monkeypatch.setattr("timepoint_graph.builtin.matching.MAX_MATCHES", 2)
+
+    assert names((await tides.call("get_timeline", topic="surge", highlights=True, limit=1))["items"]) == ["Tide 5"]

@@ -6,8 +6,8 @@ from sqlalchemy import func, select
 from tests.graph.sample import DIARY, LAMP, LINKS, MOMENTS, STORM, WRECK, fill, graph_of, link, moment, names
 from timepoint_api.errors import NotFound
 from timepoint_graph import tables
-from timepoint_graph.builtin import fulltext
 from timepoint_graph.builtin.store import Store
+from timepoint_graph.builtin.token_index import entries
 from timepoint_graph.builtin.writer import Outcome
 
 
@@ -74,7 +74,7 @@ async def test_deleted_moments_leave_nothing_behind(history, store):
     async with store.writing() as writer:
         await writer.delete([each.id for each in MOMENTS])
 
-    for table in (tables.moments, tables.handles, tables.links, tables.counts, tables.vocabulary, fulltext.index):
+    for table in (tables.moments, tables.handles, tables.links, tables.counts, tables.vocabulary, entries):
         assert await store.rows(select(func.count()).select_from(table)) == [(0,)]
     assert (await history.call("graph_stats"))["date_range"] == {"min_year": None, "max_year": None}
     with pytest.raises(NotFound):

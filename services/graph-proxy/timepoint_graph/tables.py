@@ -1,6 +1,6 @@
 """The built-in graph's tables. Every row names its audience, so that no read or count can show a draft to another."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, ForeignKey, Index, Integer, MetaData, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, ForeignKey, Index, Integer, MetaData, Table, Text, func
 
 from timepoint_runtime.database import UtcDateTime
 
@@ -32,6 +32,9 @@ moments = Table(
     Index("graph_moments_by_path", "path", "audience", unique=True),
     Index("graph_moments_by_update", "updated_at"),
 )
+NAME_LENGTH = func.length(moments.c.name)
+MOST_LINKED = (moments.c.link_count.desc(), NAME_LENGTH, moments.c.number)
+Index("graph_moments_by_links", *MOST_LINKED, moments.c.audience, moments.c.begins, moments.c.ends)
 
 # All that finds a moment exactly: its id, its path, its former paths and other sources' ids.
 handles = Table(

@@ -1,9 +1,6 @@
-"""The full-text index: FTS5 on SQLite, GIN on PostgreSQL. Both are given finished tokens, so both match alike."""
+"""The tokens by which the full-text index finds a moment."""
 
 from collections.abc import Collection, Sequence
-
-from sqlalchemy import ColumnElement, Integer, TextClause, cast, column, literal, table, text
-from sqlalchemy.dialects.postgresql import TSQUERY
 
 from timepoint_api.history.common import MAX_YEAR
 from timepoint_graph.dates import Period
@@ -17,9 +14,6 @@ Groups = Sequence[Collection[str]]
 STARTER = "is_starter"
 LASTING = "is_lasting"
 PRIVATE = "is_private"
-
-# FTS5 is searched through a hidden column that has the table's name.
-index = table("graph_search", column("rowid", Integer), column("tokens"), column("graph_search"))
 
 
 def tokens_of(moment: Moment) -> str:
@@ -52,7 +46,7 @@ def on_day(month: int, day: int) -> str:
 
 def in_years(period: Period) -> list[str]:
     """Few tokens that cover the period: whole millennia, centuries and decades, then single years."""
-    tokens, year = [], period.first.year
+    tokens, year = [], first_year_covered(period)
     while year <= period.last.year:
         fits = (n for n in (3, 2, 1, 0) if year % 10**n == 0 and year + 10**n - 1 <= period.last.year)
         digits, token = next(fits), in_year(year)
@@ -61,20 +55,11 @@ def in_years(period: Period) -> list[str]:
     return tokens
 
 
+def first_year_covered(period: Period) -> int:
+    """From 1801, a century would take nineteen tokens, and each slows the search. From 1800 it takes two."""
+    first = period.first.year
+    return first - 1 if first % 10 == 1 and period.last.year - first >= 8 else first
+
+
 def in_year(year: int) -> str:
     return f"y_{year + MAX_YEAR + 1:06}"
-
-
-def matches(groups: Groups, without: Collection[str], *, is_postgres: bool) -> ColumnElement[bool]:
-    both, either, but_not = (" & ", " | ", " & !") if is_postgres else (" AND ", " OR ", " NOT ")
-    query = both.join(f"({either.join(sorted(group))})" for group in groups)
-    if without:
-        query = f"({query}){but_not}({either.join(sorted(without))})"
-    if is_postgres:
-        return index.c.tokens.bool_op("@@")(cast(literal(query), TSQUERY))
-    return index.c.graph_search.bool_op("MATCH")(query)
-
-
-def insertion(*, is_postgres: bool) -> TextClause:
-    tokens = "array_to_tsvector(string_to_array(:tokens, ' '))" if is_postgres else ":tokens"
-    return text(f"INSERT INTO graph_search (rowid, tokens) VALUES (:number, {tokens})")

@@ -1,10 +1,10 @@
-"""The moments that match some tokens and filters, counted and ordered without reading more than a bounded number."""
+"""The moments that match some tokens and filters, counted and ordered by reading as few of them as can be."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from sqlalchemy import ColumnElement, CompoundSelect, Select, and_, case, false, func, or_, select, true, union_all
+from sqlalchemy import ColumnElement, CompoundSelect, Select, and_, case, func, select, true, union_all
 
 from timepoint_api.history.common import MAX_MATCHES
 from timepoint_graph.builtin import fulltext
@@ -15,16 +15,18 @@ from timepoint_graph.graph import Selection
 from timepoint_graph.moments import Moment, Viewer
 from timepoint_graph.search.query import Query
 from timepoint_graph.search.whereabouts import asked_for
-from timepoint_graph.tables import moments
+from timepoint_graph.tables import MOST_LINKED, NAME_LENGTH, moments
 
-_FEW = 200
 _MANY = 1000
-_FIRST_REACH = 16  # Moments of any kind, for each match that is wanted.
+# Moments of any kind that are tried first, for each match that is wanted.
+_FIRST_REACH = 16
+_LINKED_REACH = 60
 
 
 def _edges_of(period: Period) -> list[str]:
     """The years whose tokens do not settle whether a moment lies in the period."""
-    return [fulltext.in_year(date.year) for date in (period.first, period.last, UNDATED)]
+    years = {fulltext.first_year_covered(period), period.first.year, period.last.year, UNDATED.year}
+    return [*map(fulltext.in_year, years)]
 
 
 @dataclass(frozen=True)
@@ -67,15 +69,14 @@ class Matching:
             return select(*columns).where(*self.conditions)
         # CASE hides the conditions from the planner, so that the full-text index always leads.
         allowed = case((and_(*self.conditions), 1), else_=0) != 0
-        indexed = fulltext.index.join(moments, moments.c.number == fulltext.index.c.rowid)
-        return select(*columns).select_from(indexed).where(self.store.matches(self.groups), allowed)
+        return select(*columns).where(self.store.index.finds(moments.c.number, self.groups), allowed)
 
     async def count(self) -> int:
         """It stops one beyond MAX_MATCHES, and reads only the moments that the index leaves in doubt."""
         found: Select[Any] | CompoundSelect[Any] = self.select(moments.c.number)
         if self.groups:
-            sure = select(fulltext.index.c.rowid).where(self.store.matches(self.groups, without=self.doubtful))
-            found = union_all(sure, self.having(self.doubtful).select(moments.c.number))
+            sure = self.store.index.search(self.groups, without=self.doubtful, inline=True).limit(MAX_MATCHES + 1)
+            found = union_all(select(sure.subquery()), self.having(self.doubtful).select(moments.c.number))
         counted = found.limit(MAX_MATCHES + 1).subquery()
         [(total,)] = await self.store.rows(select(func.count()).select_from(counted))
         return int(total)
@@ -98,41 +99,39 @@ class Matching:
         # Adding 0 hides the column's own index.
         begins = moments.c.begins + 0 if self.groups else moments.c.begins
         page = self.select(moments.c.number).order_by(begins, moments.c.number)
-        return await self._hydrated(page.limit(limit).offset(offset))
+        return await self._hydrated(await self._numbers(page.limit(limit).offset(offset)))
 
     async def best_known(self, limit: int, offset: int, total: int, named: fulltext.Groups = ()) -> list[Moment]:
-        """Starter moments first. When they fill the page, the many others are never sorted."""
-        if total <= _FEW:
-            return await self._by_prominence([self], limit, offset, named)
+        """Starter moments, then those whose names have the `named` tokens, then the most linked."""
         starter = self.where(moments.c.is_starter == true(), doubting=[])
         starter = starter.having([fulltext.STARTER]) if self.groups else starter
-        others = self.where(moments.c.is_starter == false(), doubting=[fulltext.STARTER])
-        page = await self._by_prominence([starter], limit, offset, named)
-        return page if len(page) == limit else await self._by_prominence([starter, others], limit, offset, named)
+        wanted = offset + limit
+        numbers: dict[int, None] = {}
+        for origin in (starter, self):
+            for tier in (origin.having(*named), origin) if named else (origin,):
+                if len(numbers) < wanted:
+                    may_be_many = origin is self and total > (_MANY if tier is self else MAX_MATCHES)
+                    numbers |= dict.fromkeys(await tier._most_linked(wanted, may_be_many=may_be_many))
+        return await self._hydrated([*numbers][offset:wanted])
 
-    async def _by_prominence(
-        self, sources: Sequence[Self], limit: int, offset: int, named: fulltext.Groups
-    ) -> list[Moment]:
-        """Starter moments, then those whose names have the `named` tokens, then the most linked."""
-        facts = (
-            moments.c.number,
-            moments.c.is_starter,
-            moments.c.link_count,
-            func.length(moments.c.name).label("size"),
-        )
-        found = [select(source.select(*facts).limit(MAX_MATCHES).subquery()) for source in sources]
-        pool = (union_all(*found) if len(found) > 1 else found[0]).subquery()
-        order: list[Any] = [pool.c.is_starter.desc(), pool.c.link_count.desc(), pool.c.size, pool.c.number]
-        if named:
-            in_name = (
-                select(fulltext.index.c.rowid).where(self.store.matches([*source.groups, *named])).limit(MAX_MATCHES)
-                for source in sources
-            )
-            order.insert(1, or_(*map(pool.c.number.in_, in_name)).desc())
-        return await self._hydrated(select(pool.c.number).order_by(*order).limit(limit).offset(offset))
+    async def _most_linked(self, wanted: int, *, may_be_many: bool) -> list[int]:
+        """When many match, enough are usually among the graph's most linked, and the rest need not be sorted."""
+        if may_be_many:
+            top = select(moments.c.number, and_(*self.conditions).label("allowed")).order_by(*MOST_LINKED)
+            reach = top.limit(_LINKED_REACH * wanted).subquery()
+            has_tokens = self.store.index.holds(reach.c.number, self.groups) if self.groups else true()
+            # Both databases keep the subquery's order. Were it stated again, SQLite would read all of it and sort.
+            found = select(reach.c.number).where(reach.c.allowed, has_tokens).limit(wanted)
+            if len(numbers := await self._numbers(found)) == wanted:
+                return numbers
+        # Negating hides the order's own index.
+        order = (-moments.c.link_count, NAME_LENGTH, moments.c.number)
+        return await self._numbers(self.select(moments.c.number).order_by(*order).limit(wanted))
 
-    async def _hydrated(self, numbers: Select[Any]) -> list[Moment]:
+    async def _numbers(self, statement: Select[Any]) -> list[int]:
+        return [number for (number,) in await self.store.rows(statement)]
+
+    async def _hydrated(self, wanted: Sequence[int]) -> list[Moment]:
         """Records are fetched after the sort, which would otherwise carry them all."""
-        wanted: Sequence[int] = [row.number for row in await self.store.rows(numbers)]
         rows = await self.store.rows(select(moments.c.number, *MOMENT_COLUMNS).where(moments.c.number.in_(wanted)))
         return moments_from(sorted(rows, key=lambda row: wanted.index(row.number)))

@@ -89,8 +89,8 @@ class Searcher:
     async def _closest(self, query: Query, allowed: Matching) -> list[Moment]:
         """The moments that have the most of the query's weight."""
         lists = (
-            select(fulltext.index.c.rowid, cast(literal(weight), Double).label("weight"))
-            .where(self.store.matches([*allowed.groups, *groups]))
+            self.store.index.search([*allowed.groups, *groups])
+            .add_columns(cast(literal(weight), Double).label("weight"))
             .limit(_MOST_OF_A_KIND)
             for weight, groups in _evidence(query)
         )

@@ -9,8 +9,8 @@ from typing import Any
 
 from sqlalchemy import ARRAY, ColumnElement, Executable, Text, any_, func, literal, select, tuple_
 
-from timepoint_graph.builtin import fulltext
 from timepoint_graph.builtin.rows import EVERYONE, MOMENT_COLUMNS, link_from, moment_from, moments_from
+from timepoint_graph.builtin.token_index import TokenIndex
 from timepoint_graph.builtin.writer import Writer
 from timepoint_graph.moments import Link, Moment
 from timepoint_graph.tables import handles, links, moments
@@ -52,8 +52,9 @@ class Store:
             return column == any_(literal([*values], ARRAY(Text)))
         return column.in_(select(func.json_each(json.dumps([*values])).table_valued("value")))
 
-    def matches(self, groups: fulltext.Groups, without: Collection[str] = ()) -> ColumnElement[bool]:
-        return fulltext.matches(groups, without, is_postgres=self.database.is_postgres)
+    @property
+    def index(self) -> TokenIndex:
+        return TokenIndex(self.database.is_postgres)
 
     async def find(self, names: Collection[str]) -> dict[str, Moment]:
         """The public moment that each id, other source's id, path or former path stands for."""

@@ -21,6 +21,7 @@ from timepoint_graph.builtin.rows import (
     shared_audience,
 )
 from timepoint_graph.builtin.tally import Tally
+from timepoint_graph.builtin.token_index import TokenIndex, entries
 from timepoint_graph.moments import Link, Moment
 from timepoint_graph.tables import handles, links, moments
 from timepoint_runtime.database import Database
@@ -130,7 +131,7 @@ class Writer:
             ],
         )
         await self.connection.execute(
-            fulltext.insertion(is_postgres=self._database.is_postgres),
+            TokenIndex(self._database.is_postgres).insertion(),
             [{"number": numbers[moment.id], "tokens": fulltext.tokens_of(moment)} for moment in batch],
         )
         for moment in batch:
@@ -140,7 +141,7 @@ class Writer:
         if batch:
             numbers = [*(await self._numbers(batch)).values()]
             await self.connection.execute(delete(handles).where(handles.c.moment.in_(numbers)))
-            await self.connection.execute(delete(fulltext.index).where(fulltext.index.c.rowid.in_(numbers)))
+            await self.connection.execute(delete(entries).where(entries.c.rowid.in_(numbers)))
         for moment in batch:
             self.tally.moment(moment, -1)
 
