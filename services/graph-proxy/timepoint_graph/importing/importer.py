@@ -22,7 +22,8 @@ from timepoint_graph.moments import Link, Moment
 
 T = TypeVar("T")
 
-_BATCH = 500
+_EVENTS_AT_ONCE = 500
+_LINKS_AT_ONCE = 5000  # They land all over the indexes, so a small batch writes a page or three for each.
 
 
 @dataclass
@@ -68,13 +69,13 @@ class Importer:
     async def read(self, path: Path, text: TextIO) -> None:
         self.reports.append(Report(path))
         file = len(self.reports)
-        for events in _batches(self._events_in(file, text)):
+        for events in _batches(self._events_in(file, text), _EVENTS_AT_ONCE):
             async with self.writing() as writer:
                 await self._save(file, events, writer)
 
     async def join_links(self, advance: Callable[[int], None]) -> None:
         """Call it last, when all their ends are in."""
-        for waiting in _batches(self.register.held()):
+        for waiting in _batches(self.register.held(), _LINKS_AT_ONCE):
             sound = [(each.file, link) for each in waiting if (link := self._joined(each))]
             async with self.writing() as writer:
                 outcomes = await writer.link([link for _, link in sound])
@@ -175,7 +176,7 @@ def _gained_a_source(moment: Moment, before: Mapping[str, Moment]) -> bool:
     return moment.id in before and moment.same_as != before[moment.id].same_as
 
 
-def _batches(items: Iterable[T]) -> Iterator[list[T]]:
+def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
     rest = iter(items)
-    while batch := [*islice(rest, _BATCH)]:
+    while batch := [*islice(rest, size)]:
         yield batch
