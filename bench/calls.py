@@ -1,22 +1,22 @@
 """get_moment through the split, beside a one-process FastMCP proxy."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
 from itertools import islice
 
 from bench.baselines import FastMcpProxy, named
 from bench.rig.load import ERAS, MODERN, Call, Request, endless, for_seconds, send
 from bench.rig.meters import SPEED_COLUMNS, Meter, Processes
-from bench.rig.ours import CACHE_OFF, Ours, split
+from bench.rig.ours import CACHE_OFF, FLUSH_SECONDS, Ours, split
 from bench.rig.outside import STATED_LINKS, Outside
 from bench.tables import Table, at_most, targets
 from tests.support.waiting import eventually
 
 CONNECTIONS = 16
-ROUNDS = 4
-ROUND_SECONDS = 1.2
-WARM_UP_CALLS = 128
+ROUNDS = 5
+ROUND_SECONDS = 3
+WARM_UP_CALLS = 256
 CACHED_MOMENTS = 128
 
 HTTPX, AIOHTTP = (f"{named('FastMCP')}, {library}" for library in ("httpx", "aiohttp"))
@@ -24,20 +24,24 @@ UNCACHED, CACHED = "Ours, cache off", "Ours, cache on"
 _BUSY = ("edge", "graph-proxy", "NATS", "Redis", "PostgreSQL")
 
 
-@dataclass
+@dataclasses.dataclass
 class Contender:
     port: int
     requests: Iterator[Request]
     meter: Meter
     backend_requests: int = 0
+    rounds: list[float] = dataclasses.field(default_factory=list)  # CPU ms a call.
 
     async def take_turn(self, outside: Outside) -> None:
-        before = outside.requests
-        await self.meter.load(self.port, for_seconds(ROUND_SECONDS, self.requests), CONNECTIONS)
-        self.backend_requests += outside.requests - before
+        meter = self.meter
+        asked, cpu, calls = outside.requests, meter.cpu.total(), len(meter.latencies)
+        await meter.load(self.port, for_seconds(ROUND_SECONDS, self.requests), CONNECTIONS, linger=FLUSH_SECONDS)
+        self.backend_requests += outside.requests - asked
+        self.rounds.append(1000 * (meter.cpu.total() - cpu) / (len(meter.latencies) - calls))
 
-    def row(self) -> list[float]:
-        return [*self.meter.speed(), self.meter.megabytes(), self.backend_requests / len(self.meter.latencies)]
+    def row(self) -> list[str | float]:
+        spread = f"{min(self.rounds):.2f} to {max(self.rounds):.2f}"
+        return [*self.meter.speed(), spread, self.meter.megabytes(), self.backend_requests / len(self.meter.latencies)]
 
 
 Field = dict[tuple[str, str], Contender]  # By name and protocol revision.
@@ -71,14 +75,15 @@ async def measure() -> list[Table]:
 
         await eventually(lambda: outside.trace_batches)
         for ours in (uncached, cached):
-            await ours.until_logged(sum(len(each.meter.latencies) for each in field.values() if each.port == ours.port))
+            served = (each for each in field.values() if each.port == ours.port)
+            await ours.check_accounted_for(sum(len(each.meter.latencies) for each in served))
         return [_speeds(field), _shares(field), _targets(field)]
 
 
 def _speeds(field: Field) -> Table:
     return Table(
         f"get_moment, {CONNECTIONS} connections",
-        ["Server", "Revision", *SPEED_COLUMNS, "Memory MB", "Backend requests/call"],
+        ["Server", "Revision", *SPEED_COLUMNS, "In one round", "Memory MB", "Backend requests/call"],
         [[name, era, *contender.row()] for (name, era), contender in field.items()],
     )
 

@@ -20,7 +20,7 @@ from timepoint_api.tools import Service
 
 SMALL, LARGE = SIZES = (20_000, 200_000)
 DATABASES = ("SQLite", "PostgreSQL")
-WARM_UP_ROUNDS, ROUNDS = 6, 100
+WARM_UP_ROUNDS, ROUNDS = 6, 200
 
 
 async def measure() -> list[Table]:

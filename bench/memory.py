@@ -13,8 +13,7 @@ from bench.stdio import Conversion
 from bench.tables import Table, at_most, targets
 
 CALLERS = 10_000
-SPLIT_CALLS = 200_000
-EMBEDDED_CALLS = 40_000  # It runs the same code, but on one core.
+CALLS = 200_000
 VISITS = 2  # Each caller comes in the first half, makes a run of calls, and comes again in the second.
 STAGES = 4
 CONNECTIONS = 16
@@ -40,16 +39,16 @@ class Run:
     readings: dict[str, list[float]]  # Megabytes at the start and after each stage, by process.
 
     @classmethod
-    async def of(cls, ours: Ours, count: int, calls: Iterator[Call]) -> "Run":
+    async def of(cls, ours: Ours, calls: Iterator[Call]) -> "Run":
         keys = await ours.new_keys(CALLERS)
-        calls_a_visit = count // (VISITS * CALLERS)
+        calls_a_visit = CALLS // (VISITS * CALLERS)
         requests = (
             Request.of(call, keys[number // calls_a_visit % CALLERS], ERAS[number % len(ERAS)], "/mcp?toolsets=all")
             for number, call in enumerate(calls)
         )
         run = cls(Meter(ours.processes), {name: [megabytes(pid)] for name, pid in ours.processes.items()})
         for _ in range(STAGES):
-            await run.meter.load(ours.port, itertools.islice(requests, count // STAGES), CONNECTIONS)
+            await run.meter.load(ours.port, itertools.islice(requests, CALLS // STAGES), CONNECTIONS)
             for name, pid in ours.processes.items():
                 run.readings[name].append(megabytes(pid))
         return run
@@ -64,8 +63,8 @@ class Run:
 async def measure() -> list[Table]:
     async with Outside.serving() as outside, split(outside, {}) as services, embedded(outside) as one_process:
         apart, together = await asyncio.gather(
-            Run.of(services, SPLIT_CALLS, _mix((150, outside.moments), (48, _CONVERSIONS), (1, [_ACCOUNT]))),
-            Run.of(one_process, EMBEDDED_CALLS, _mix((197, _CONVERSIONS), (1, _BUILT_IN), (1, [_ACCOUNT]))),
+            Run.of(services, _mix((150, outside.moments), (48, _CONVERSIONS), (1, [_ACCOUNT]))),
+            Run.of(one_process, _mix((197, _CONVERSIONS), (1, _BUILT_IN), (1, [_ACCOUNT]))),
         )
     each_service, whole = [apart.readings[name] for name in SERVICES], together.readings["embedded"]
     growth = max(100 * (readings[-1] / readings[STAGES // 2] - 1) for readings in (*each_service, whole))

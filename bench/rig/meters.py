@@ -1,5 +1,6 @@
 """CPU, memory and latency, summed over rounds."""
 
+import asyncio
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -49,9 +50,12 @@ class Meter:
         self.seconds += time.perf_counter() - began
         self.cpu.update({name: cpu_seconds(pid) - before[name] for name, pid in self.processes.items()})
 
-    async def load(self, port: int, requests: Iterable[Request], connections: int) -> None:
+    async def load(self, port: int, requests: Iterable[Request], connections: int, linger: float = 0) -> None:
+        """CPU is counted for `linger` seconds more, in which a server writes its last traces and usage rows."""
         with self.running():
             latencies, refusals = await send(port, requests, connections)
+            await asyncio.sleep(linger)
+        self.seconds -= linger
         self.latencies += latencies
         self.errors += len(refusals)
 

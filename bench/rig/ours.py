@@ -7,6 +7,9 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from uuid import uuid4
 
+import httpx
+from prometheus_client.parser import text_string_to_metric_families
+from redis.asyncio import Redis as RedisClient
 from sqlalchemy import func, select
 
 from bench.rig.meters import Processes
@@ -21,6 +24,7 @@ from timepoint_edge.tables import api_keys, usage_logs
 from timepoint_runtime.runtime import Runtime
 
 SERVICES = ("edge", *map(str, Service))
+FLUSH_SECONDS = 1  # Traces and usage rows leave at least this often.
 CACHE_OFF = {"TIMEPOINT_GRAPH_CACHE_SECONDS": "0"}
 
 
@@ -43,7 +47,15 @@ class Ours:
             await connection.execute(api_keys.insert(), rows)
         return keys
 
-    async def until_logged(self, calls: int) -> None:
+    async def check_accounted_for(self, calls: int) -> None:
+        """Nothing was saved by skipping the rate limit, the metrics or the usage log."""
+        async with httpx.AsyncClient() as http, RedisClient.from_url(self.environment["REDIS_URL"]) as redis:
+            page = (await http.get(f"http://127.0.0.1:{self.port}/metrics")).text
+            assert await redis.keys("timepoint:bucket:calls:*"), "Redis counted no calls."
+        samples = [sample for family in text_string_to_metric_families(page) for sample in family.samples]
+        assert sum(each.value for each in samples if each.name == "timepoint_edge_calls_total") >= calls
+        assert [each.value for each in samples if each.name == "timepoint_edge_redis_down"] == [0]
+
         async def is_logged() -> bool:
             async with self.runtime.database.read() as connection:
                 return await connection.scalar(select(func.count()).select_from(usage_logs)) >= calls
@@ -59,6 +71,7 @@ def _production(outside: Outside) -> dict[str, str]:
         "OTEL_EXPORTER_OTLP_ENDPOINT": outside.url,
         "OTEL_TRACES_SAMPLER": "parentbased_traceidratio",
         "OTEL_TRACES_SAMPLER_ARG": "0.05",
+        "OTEL_BSP_SCHEDULE_DELAY": str(FLUSH_SECONDS * 1000),
     }
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any
 
 import httpx
 from aiohttp import web
@@ -42,7 +43,7 @@ class Outside:
             headers={"X-Service-Key": SERVICE_KEY},
         )
         self.moments = [self._moment(number) for number in range(MOMENTS)]
-        self.linked_moments = [self._moment(MOMENTS + number) for number in range(LINKED_MOMENTS)]
+        self.linked_moments = [self._moment(MOMENTS + number, STATED_LINKS) for number in range(LINKED_MOMENTS)]
         paths = [call.arguments["path"] for call in self.moments]
         for path, following in zip(paths, [*paths[1:], paths[0]], strict=True):
             self._standin.graph.link(path, following, "same_era", weight=0.3)
@@ -75,7 +76,7 @@ class Outside:
 
         return self._standin.environment(await self._listen(serve_in_turn))
 
-    def _moment(self, number: int) -> Call:
+    def _moment(self, number: int, links: int = 0) -> Call:
         path = self._standin.graph.add(
             f"/{1000 + number % 900}/march/15/1200/england/kent/dover/harbour-charter-{number}",
             auto_link=False,
@@ -86,7 +87,12 @@ class Outside:
             published_at="2026-01-01T00:00:00+00:00",
         )
         expected = {"path": path, "name": f"Harbour charter {number}", "one_liner": _SUMMARY}
-        return Call("get_moment", {"path": path}, lambda result: expected.items() <= result.items())
+
+        def is_right(result: dict[str, Any]) -> bool:
+            # A baseline passes on Clockchain's own links, and is asked only for moments that have no stated ones.
+            return expected.items() <= result.items() and (not links or len(result["edges"]) == links)
+
+        return Call("get_moment", {"path": path}, is_right)
 
     async def _answer(self, target: str) -> httpx.Response:
         if target not in self._answers:
