@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cache
 
 
 class Scope(StrEnum):
@@ -27,6 +28,12 @@ OWNER_NAMESPACE = "owner:"
 SIGN_IN_NAMESPACE = "oidc:"
 
 CLOCK_SCOPES = frozenset({Scope.TIME_READ, Scope.MEETINGS_PLAN})
+
+
+@cache
+def shared(scopes: frozenset[Scope]) -> frozenset[Scope]:
+    """One copy of each set of scopes, for the thousands of callers that a process remembers."""
+    return scopes
 
 
 @dataclass(frozen=True, slots=True)

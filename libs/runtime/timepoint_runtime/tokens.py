@@ -10,7 +10,7 @@ from pathlib import Path
 
 import jwt
 
-from timepoint_api.caller import Caller, Identity, Scope
+from timepoint_api.caller import Caller, Identity, Scope, shared
 from timepoint_api.errors import BadCredential
 
 AUDIENCE = "timepoint.bus"
@@ -23,7 +23,8 @@ class CallerTokens:
 
     def __init__(self, signing_secrets: Sequence[str]) -> None:
         self._secrets = signing_secrets
-        self._signed = lru_cache(_REMEMBERED)(lambda caller, _period: self.issue(caller))
+        self._signed = lru_cache(_REMEMBERED)(self.issue)
+        self._period = 0.0
         self._decoded = lru_cache(_REMEMBERED)(self._decode)
 
     def issue(self, caller: Caller, lifetime: float = LIFETIME_SECONDS) -> str:
@@ -41,11 +42,19 @@ class CallerTokens:
 
     def token_for(self, caller: Caller) -> str:
         """A token with at least half of its life left."""
-        return self._signed(caller, time.time() // (LIFETIME_SECONDS / 2))
+        self._forget_old_tokens()
+        return self._signed(caller)
 
     def verify(self, token: str) -> Caller:
+        self._forget_old_tokens()
         caller, expires_at = self._decoded(token)
         return caller if time.time() < expires_at else self._decode(token)[0]
+
+    def _forget_old_tokens(self) -> None:
+        if (period := time.time() // (LIFETIME_SECONDS / 2)) != self._period:
+            self._period = period
+            self._signed.cache_clear()
+            self._decoded.cache_clear()
 
     def _decode(self, token: str) -> tuple[Caller, float]:
         for secret in self._secrets:
@@ -57,7 +66,7 @@ class CallerTokens:
                 caller = Caller(
                     Identity(claims["identity"]),
                     user_id=claims.get("sub"),
-                    scopes=frozenset(scope for scope in Scope if scope in granted),
+                    scopes=shared(frozenset(scope for scope in Scope if scope in granted)),
                     name=claims.get("name"),
                     email=claims.get("email"),
                     email_verified=claims.get("email_verified", False),

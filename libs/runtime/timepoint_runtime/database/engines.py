@@ -14,7 +14,9 @@ from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_rand
 
 from timepoint_runtime.settings import BadSetting
 
-_create_engine = partial(create_async_engine, isolation_level="AUTOCOMMIT", hide_parameters=True, pool_timeout=10)
+_create_engine = partial(
+    create_async_engine, isolation_level="AUTOCOMMIT", hide_parameters=True, pool_timeout=10, max_overflow=0
+)
 
 
 def postgres_engine(url: str, pool_size: int) -> AsyncEngine:
@@ -40,7 +42,7 @@ def postgres_engine(url: str, pool_size: int) -> AsyncEngine:
                 "percent-encoded. Any certificate file that it names must exist."
             ) from None
 
-    engine = _create_engine("postgresql+asyncpg://", async_creator=connect, pool_size=pool_size, max_overflow=0)
+    engine = _create_engine("postgresql+asyncpg://", async_creator=connect, pool_size=pool_size)
 
     @event.listens_for(engine.sync_engine, "checkout")
     def replace_if_closed(connection: Any, *_: object) -> None:

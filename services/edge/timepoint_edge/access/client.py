@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import cached_property
 from uuid import UUID
 
-from timepoint_api.caller import OWNER_NAMESPACE, SIGN_IN_NAMESPACE, Caller, Identity, Scope
+from timepoint_api.caller import OWNER_NAMESPACE, SIGN_IN_NAMESPACE, Caller, Identity, Scope, shared
 from timepoint_api.model import Model
 from timepoint_api.tools import Service
 
@@ -26,21 +25,36 @@ class ApiKey(Model):
     expires_at: datetime | None
     revoked_at: datetime | None
 
-    @cached_property
-    def caller(self) -> Caller:
-        return Caller(Identity.KEY, self.user_id, frozenset(self.scopes))
-
     @property
     def works(self) -> bool:
-        has_expired = self.expires_at is not None and self.expires_at <= datetime.now(UTC)
-        return not (has_expired or self.revoked_at or self.user_id.startswith(RESERVED_NAMESPACES))
+        return not (has_passed(self.expires_at) or self.revoked_at or self.user_id.startswith(RESERVED_NAMESPACES))
+
+
+@dataclass(frozen=True, slots=True)
+class WorkingKey:
+    """What a call needs of its key. An edge remembers thousands, and a whole ApiKey is several times the size."""
+
+    key_id: UUID
+    name: str
+    caller: Caller
+    write_rate_limit: int
+    expires_at: datetime | None
+
+    @classmethod
+    def of(cls, key: ApiKey) -> "WorkingKey":
+        caller = Caller(Identity.KEY, key.user_id, shared(frozenset(key.scopes)))
+        return cls(key.key_id, key.name, caller, key.write_rate_limit, key.expires_at)
+
+
+def has_passed(expiry: datetime | None) -> bool:
+    return expiry is not None and expiry <= datetime.now(UTC)
 
 
 @dataclass(frozen=True, slots=True)
 class Client:
     caller: Caller
     address: str = "local"
-    key: ApiKey | None = None
+    key: WorkingKey | None = None
     person_id: str | None = None
 
     def caller_at(self, service: Service) -> Caller:

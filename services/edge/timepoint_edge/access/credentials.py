@@ -8,7 +8,7 @@ from cachetools import TTLCache
 
 from timepoint_api.caller import ANONYMOUS
 from timepoint_api.errors import BadCredential, Refusal
-from timepoint_edge.access.client import ApiKey, Client
+from timepoint_edge.access.client import Client, WorkingKey
 from timepoint_edge.access.keys import KEY_PREFIX, hash_of
 from timepoint_edge.access.known_keys import KnownKeys
 from timepoint_edge.limits.limiter import Limiter
@@ -81,7 +81,7 @@ class Credentials:
             await self._limiter.attempt("token", address, failed=True)
             raise
 
-    async def _unfamiliar_key(self, key_hash: str, address: str) -> ApiKey:
+    async def _unfamiliar_key(self, key_hash: str, address: str) -> WorkingKey:
         if key_hash in self._rejected:
             # Counted apart from guesses, so that a client left running with an old key locks out no neighbour.
             await self._limiter.attempt("old-key", address, failed=True)

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from cachetools import TTLCache
 
 from timepoint_api.errors import Unavailable
-from timepoint_edge.access.client import ApiKey
+from timepoint_edge.access.client import WorkingKey, has_passed
 from timepoint_edge.access.keys import KeyStore
 from timepoint_edge.access.lookups import REMEMBER_SECONDS, REVOCATION_POLL_SECONDS, ends_in_time, revoked_lately
 from timepoint_runtime.tasks import every
@@ -16,8 +16,8 @@ from timepoint_runtime.tasks import every
 class KnownKeys:
     def __init__(self, store: KeyStore) -> None:
         self._store = store
-        self._keys: TTLCache[str, ApiKey] = TTLCache(20_000, ttl=REMEMBER_SECONDS)
-        self._lookups: dict[str, asyncio.Task[ApiKey | None]] = {}
+        self._keys: TTLCache[str, WorkingKey] = TTLCache(20_000, ttl=REMEMBER_SECONDS)
+        self._lookups: dict[str, asyncio.Task[WorkingKey | None]] = {}
         self._newly_used: set[str] = set()
 
     @asynccontextmanager
@@ -25,11 +25,11 @@ class KnownKeys:
         async with every(REVOCATION_POLL_SECONDS, self._forget_revoked), every(1, self._record_use):
             yield
 
-    def remembered(self, key_hash: str) -> ApiKey | None:
+    def remembered(self, key_hash: str) -> WorkingKey | None:
         key = self._keys.get(key_hash)
-        return key if key and key.works else None
+        return key if key and not has_passed(key.expires_at) else None
 
-    async def look_up(self, key_hash: str) -> ApiKey | None:
+    async def look_up(self, key_hash: str) -> WorkingKey | None:
         """Requests that arrive together share one query. With the database down, this raises Unavailable."""
         if key_hash not in self._lookups:
             self._lookups[key_hash] = asyncio.create_task(self._load(key_hash))
@@ -39,16 +39,16 @@ class KnownKeys:
             raise Unavailable("The database")
         return lookup.result()
 
-    async def _load(self, key_hash: str) -> ApiKey | None:
+    async def _load(self, key_hash: str) -> WorkingKey | None:
         try:
             key = await self._store.find(key_hash)
         finally:
             del self._lookups[key_hash]
         if key is None or not key.works:
             return None
-        self._keys[key_hash] = key
+        self._keys[key_hash] = working = WorkingKey.of(key)
         self._newly_used.add(key_hash)
-        return key
+        return working
 
     async def _forget_revoked(self) -> None:
         if not self._keys:

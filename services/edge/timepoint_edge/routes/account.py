@@ -31,7 +31,7 @@ async def account_status(request: Request, edge: TheEdge) -> dict[str, Any]:
         "authenticated": True,
         "user_id": user_id,
         "tier": tier,
-        "scopes": client.key.scopes if client.key else sorted(client.caller.scopes),
+        "scopes": [scope for scope in Scope if scope in client.caller.scopes],
         "key_name": client.key and client.key.name,
         "balance": balance if client.key or client.caller.holds(Scope.READ) else None,
     }
