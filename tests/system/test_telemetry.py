@@ -116,6 +116,18 @@ async def test_an_unsampled_trace_reaches_the_backend_and_is_exported_only_if_th
     assert bool(int(flags, 16) & 1) == bool(collector.spans) == is_exported
 
 
+@pytest.mark.parametrize("setting", [{"OTEL_SDK_DISABLED": "true"}, {"OTEL_PROPAGATORS": "none"}])
+async def test_a_backend_gets_no_trace_header_when_the_operator_says_so(tmp_path, setting):
+    clockchain = Clockchain()
+    async with served(Collector().app) as collector_url, served(clockchain) as url, aiohttp.ClientSession() as http:
+        environment = clockchain.environment(url) | {"TIMEPOINT_DATA_DIR": str(tmp_path)} | setting
+        environment |= {"OTEL_EXPORTER_OTLP_ENDPOINT": collector_url, "OTEL_TRACES_SAMPLER": "parentbased_always_off"}
+        async with Process(environment, "serve", "--toolsets", "history") as server:
+            assert (await call(http, server.url, "browse_graph", {}, None, {})).code == "ok"
+
+    assert ["traceparent" in asked.headers for asked in clockchain.requests] == [False]
+
+
 def test_no_span_metric_or_log_line_holds_a_key_a_token_or_what_a_user_wrote(seen):
     everything = seen.collector.received.decode(errors="replace") + seen.metrics + seen.logs
     assert [secret for secret in (seen.key, SIGNING_SECRET, "eyJ", "grandmother") if secret in everything] == []

@@ -37,7 +37,7 @@ async def every(seconds: float, chore: Callable[[], Awaitable[object]]) -> Async
     """Run a chore now, and again after each pause. A failure is logged, and the next round still comes."""
 
     async def repeat() -> None:
-        while True:
+        while not task.cancelling():  # nats-py swallows a cancellation that comes while it flushes.
             try:
                 await chore()
             except Refusal as refusal:
@@ -46,7 +46,7 @@ async def every(seconds: float, chore: Callable[[], Awaitable[object]]) -> Async
                 log.exception("A background chore failed")
             await asyncio.sleep(seconds)
 
-    task = asyncio.create_task(repeat())
+    task: asyncio.Task[None] = asyncio.create_task(repeat())
     try:
         yield
     finally:

@@ -22,7 +22,8 @@ _UNTRACED = nullcontext()
 _UNSAMPLED = re.compile(r"00-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-0[02]")
 _RIDERS = ("tracestate", "baggage")
 _unsampled: ContextVar[str | None] = ContextVar("unsampled", default=None)
-_obeys_parents = True  # False with a sampler that may keep what the caller dropped.
+# Not with other propagators than the default ones, nor with a sampler that may keep what the caller dropped.
+_may_pass_on = propagate.get_global_textmap().fields == {"traceparent", *_RIDERS}
 
 
 @contextmanager
@@ -48,8 +49,8 @@ def exported(environment: Mapping[str, str], service: str) -> Iterator[None]:
     provider = TracerProvider(resource=ours.merge(OTELResourceDetector().detect()), shutdown_on_exit=False)
     provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
     trace.set_tracer_provider(provider)
-    global _obeys_parents
-    _obeys_parents = isinstance(provider.sampler, ParentBased)
+    global _may_pass_on
+    _may_pass_on &= isinstance(provider.sampler, ParentBased)
     try:
         yield
     finally:
@@ -73,12 +74,12 @@ def serving(name: str, headers: Mapping[str, str]) -> AbstractContextManager[obj
     parent = headers.get("traceparent")
     if parent is None and not _is_exporting():
         return _UNTRACED
-    if parent and _obeys_parents and headers.keys().isdisjoint(_RIDERS) and _UNSAMPLED.fullmatch(parent):
+    if parent and _may_pass_on and headers.keys().isdisjoint(_RIDERS) and _UNSAMPLED.fullmatch(parent):
         return _passing_on(parent)
     span = _tracer.start_span(name, propagate.extract(headers) if parent else None, trace.SpanKind.SERVER)
-    if parent or span.is_recording():
-        return _within(span)
     ids = span.get_span_context()
+    if parent or span.is_recording() or not (_may_pass_on and ids.is_valid):
+        return _within(span)
     return _passing_on(f"00-{ids.trace_id:032x}-{ids.span_id:016x}-{ids.trace_flags:02x}")
 
 
