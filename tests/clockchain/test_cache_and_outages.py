@@ -6,6 +6,7 @@ import pytest
 from prometheus_client import REGISTRY
 
 from tests.clockchain.world import NO_CACHE, at, front_of
+from tests.graph.sample import DIARY, fill
 from tests.standins.clockchain import Clockchain
 from tests.support.gateway import key_of
 from tests.support.http import served
@@ -88,6 +89,28 @@ async def test_a_result_lives_no_longer_than_the_oldest_answer_in_it():
     assert cache.result("both") is result
     now = 31
     assert cache.result("both") is None
+
+
+async def test_a_result_goes_when_an_answer_in_it_is_crowded_out():
+    cache = Cache(seconds=30, most_bytes=1000)
+
+    async def fetch(retry):
+        return "an answer"
+
+    with visiting(Visit(10)) as visit:
+        await cache.get("part", fetch)
+        cache.keep_result("whole", Answer(), visit)
+        await cache.get("other", fetch)
+    assert cache.result("whole") is None
+
+
+async def test_a_draft_that_its_owner_read_by_name_is_not_found_by_that_name_for_another(clockchain, tmp_path):
+    async with front_of(clockchain, tmp_path) as front:
+        await fill(front, [DIARY])
+        assert (await front.call("get_moment", key_of("ada"), path=DIARY.name))["path"] == DIARY.path
+
+        with pytest.raises(NotFound):
+            await front.call("get_moment", key_of("bob"), path=DIARY.name)
 
 
 async def test_a_cache_of_no_seconds_keeps_nothing(front):

@@ -45,7 +45,10 @@ def on_day(month: int, day: int) -> str:
 
 
 def in_years(period: Period) -> list[str]:
-    """Few tokens that cover the period: whole millennia, centuries and decades, then single years."""
+    """Few tokens that cover the period: whole millennia, centuries and decades, then single years.
+
+    They may cover the year before it too.
+    """
     tokens, year = [], first_year_covered(period)
     while year <= period.last.year:
         fits = (n for n in (3, 2, 1, 0) if year % 10**n == 0 and year + 10**n - 1 <= period.last.year)

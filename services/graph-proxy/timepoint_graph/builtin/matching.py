@@ -105,13 +105,16 @@ class Matching:
         """Starter moments, then those whose names have the `named` tokens, then the most linked."""
         starter = self.where(moments.c.is_starter == true(), doubting=[])
         starter = starter.having([fulltext.STARTER]) if self.groups else starter
+        tiers = [(starter, False), (self, total > _MANY)]
+        if named:
+            # Far fewer have the words in their names, so it takes far more matches for those to be many.
+            tiers = [(starter.having(*named), False), tiers[0], (self.having(*named), total > MAX_MATCHES), tiers[1]]
         wanted = offset + limit
-        numbers: dict[int, None] = {}
-        for origin in (starter, self):
-            for tier in (origin.having(*named), origin) if named else (origin,):
-                if len(numbers) < wanted:
-                    may_be_many = origin is self and total > (_MANY if tier is self else MAX_MATCHES)
-                    numbers |= dict.fromkeys(await tier._most_linked(wanted, may_be_many=may_be_many))
+        numbers: dict[int, None] = {}  # A later tier repeats the moments of an earlier one.
+        for tier, may_be_many in tiers:
+            numbers |= dict.fromkeys(await tier._most_linked(wanted, may_be_many=may_be_many))
+            if len(numbers) >= wanted:
+                break
         return await self._hydrated([*numbers][offset:wanted])
 
     async def _most_linked(self, wanted: int, *, may_be_many: bool) -> list[int]:

@@ -34,6 +34,11 @@ class _Entry(NamedTuple):
     fetched_at: float
 
 
+class _Result(NamedTuple):
+    result: Model
+    parts: dict[str, float]  # When each answer that it was made from was fetched, by key.
+
+
 class Cache:
     """Holds what Clockchain said, not what a caller may see of it, and results that are the same for every caller."""
 
@@ -59,21 +64,30 @@ class Cache:
         return cast(T | None, seen[key])
 
     def result(self, key: str) -> Model | None:
+        """It stands only while every answer that it was made from does."""
         entry = self._entries.get(key) if self._seconds else None
-        return cast(Model, entry.value) if entry and self._is_a_hit(entry) else None
+        if not (entry and self._is_fresh(entry)):
+            return None
+        kept: _Result = entry.value
+        if not all((part := self._entries.get(name)) and part.fetched_at == at for name, at in kept.parts.items()):
+            return None
+        _HIT.inc()
+        return kept.result
 
     def keep_result(self, key: str, result: Model, visit: Visit) -> None:
-        """Only if all that it was made from is kept too, so none of that is private. It ends with the oldest part."""
+        """Only if all that it was made from is kept too, so that none of it is private."""
         if not self._seconds or not visit.is_reusable or visit.is_spent:
             return
-        parts = [part for name, seen in visit.seen.items() if (part := self._entries.get(name)) and part.value is seen]
+        parts = {
+            name: part.fetched_at
+            for name, seen in visit.seen.items()
+            if (part := self._entries.get(name)) and part.value is seen
+        }
         if parts and len(parts) == len(visit.seen):
-            self._keep(key, result, len(result.model_dump_json()), min(part.fetched_at for part in parts))
+            self._keep(key, _Result(result, parts), len(result.model_dump_json()), min(parts.values()))
 
-    def _is_a_hit(self, entry: _Entry) -> bool:
-        if is_fresh := self._clock() - entry.fetched_at < self._seconds:
-            _HIT.inc()
-        return is_fresh
+    def _is_fresh(self, entry: _Entry) -> bool:
+        return self._clock() - entry.fetched_at < self._seconds
 
     def _keep(self, key: str, value: object, size: int, fetched_at: float) -> None:
         if size <= self._entries.maxsize:
@@ -81,7 +95,8 @@ class Cache:
 
     async def _freshest(self, key: str, fetch: Fetch[T], keep: Callable[[T], bool]) -> Any:
         visit, old = current_visit(), self._entries.get(key) if self._seconds else None
-        if old and self._is_a_hit(old):
+        if old and self._is_fresh(old):
+            _HIT.inc()
             return old.value
         visit.budget -= 1
         try:

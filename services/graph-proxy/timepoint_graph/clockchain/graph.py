@@ -145,6 +145,7 @@ class ClockchainGraph(Walker):
         return kind(self.remote, self.shelf, viewer, is_paged=True)
 
     async def _searcher(self, selection: Selection, viewer: Viewer) -> Searcher:
+        current_visit().is_reusable = False
         drafts = {draft.id: draft for draft in await self.shelf.drafts(viewer)}
         view = ClockchainView(self.remote, self.shelf, viewer, own_links=[])
         return Searcher(self.remote, view, selection, drafts)

@@ -74,6 +74,7 @@ class ClockchainView:
 
     async def waiting_links(self) -> list[Link]:
         if self.own_links is None:
+            self.visit.is_reusable = False
             self.own_links = await self.shelf.waiting_links(self.viewer)
         return self.own_links
 
