@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import json
 import logging
 import math
 import sqlite3
@@ -12,7 +13,24 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, DateTime, Dialect, String, Table, TypeDecorator, column, func, inspect, select, table
+from sqlalchemy import (
+    ARRAY,
+    ColumnElement,
+    Connection,
+    DateTime,
+    Dialect,
+    String,
+    Table,
+    Text,
+    TypeDecorator,
+    any_,
+    column,
+    func,
+    inspect,
+    literal,
+    select,
+    table,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
@@ -73,6 +91,12 @@ class Database:
     def insert(self, table: Table) -> postgresql.Insert | sqlite.Insert:
         """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
         return postgresql.insert(table) if self.is_postgres else sqlite.insert(table)
+
+    def among(self, column: ColumnElement[str], values: Collection[str]) -> ColumnElement[bool]:
+        """An IN whose statement is the same for any number of values, so that it is prepared once."""
+        if self.is_postgres:
+            return column == any_(literal([*values], ARRAY(Text)))
+        return column.in_(select(func.json_each(json.dumps([*values])).table_valued("value")))
 
     async def wait_until_reachable(self, patience: float = math.inf) -> None:
         give_up = time.monotonic() + patience

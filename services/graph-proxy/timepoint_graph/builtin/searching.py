@@ -61,7 +61,7 @@ class Searcher:
         size = select(literal(""), counts.c["count"]).where(
             counts.c.kind == "total", counts.c.key == "moments", visible(counts, self.viewer)
         )
-        own = known.where(self.store.among(vocabulary.c.stem, {stem(term.word) for term in query.terms}))
+        own = known.where(self.store.database.among(vocabulary.c.stem, {stem(term.word) for term in query.terms}))
         words: Counter[str] = Counter()
         for word, count in await self.store.rows(union_all(own, size)):
             words[word] += count
@@ -74,7 +74,11 @@ class Searcher:
     async def _similar_words(self, word: str) -> Counter[str]:
         known = select(vocabulary).where(visible(vocabulary, self.viewer))
         by_start = [(vocabulary.c.word >= start) & (vocabulary.c.word < start + "~") for start in (word[:3], word[:5])]
-        ways = [self.store.among(vocabulary.c.word, one_slip_from(word)), vocabulary.c.sound == sound(word), *by_start]
+        ways = [
+            self.store.database.among(vocabulary.c.word, one_slip_from(word)),
+            vocabulary.c.sound == sound(word),
+            *by_start,
+        ]
         found = union_all(*(select(known.where(way).limit(_SIMILAR_WORDS).subquery()) for way in ways))
         similar: Counter[str] = Counter()
         for known_word, _, _, _, count in set(await self.store.rows(found)):

@@ -1,13 +1,12 @@
 """The built-in graph for those who fill it or copy it. These reads have no viewer: they see drafts too."""
 
-import json
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import ARRAY, ColumnElement, Executable, Text, any_, func, literal, select, tuple_
+from sqlalchemy import Executable, select, tuple_
 
 from timepoint_graph.builtin.rows import EVERYONE, MOMENT_COLUMNS, link_from, moment_from, moments_from
 from timepoint_graph.builtin.token_index import TokenIndex
@@ -45,12 +44,6 @@ class Store:
     async def rows(self, statement: Executable, parameters: dict[str, Any] | None = None) -> list[Any]:
         async with self.database.read() as connection:
             return [*await connection.execute(statement, parameters)]
-
-    def among(self, column: ColumnElement[str], values: Collection[str]) -> ColumnElement[bool]:
-        """An IN whose statement is the same for any number of values, so that it is prepared once."""
-        if self.database.is_postgres:
-            return column == any_(literal([*values], ARRAY(Text)))
-        return column.in_(select(func.json_each(json.dumps([*values])).table_valued("value")))
 
     @property
     def index(self) -> TokenIndex:

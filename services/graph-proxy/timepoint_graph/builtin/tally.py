@@ -1,6 +1,6 @@
 """The counts that writes keep, so that stats, browsing and spelling never read the whole graph."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -51,9 +51,12 @@ class Tally:
         ]
         await _add(database, connection, counts, counted)
         await _add(database, connection, vocabulary, used)
-        if linked := [{"end": end, "change": change} for end, change in self._links.items() if change]:
-            recount = update(moments).values(link_count=moments.c.link_count + bindparam("change"))
-            await connection.execute(recount.where(moments.c.id == bindparam("end")), linked)
+        by_change = defaultdict(list)
+        for end, change in self._links.items():
+            by_change[change].append(end)
+        for change in by_change.keys() - {0}:
+            recount = update(moments).values(link_count=moments.c.link_count + change)
+            await connection.execute(recount.where(database.among(moments.c.id, by_change[change])))
 
 
 async def _add(database: Database, connection: AsyncConnection, table: Table, rows: list[dict[str, Any]]) -> None:

@@ -44,7 +44,9 @@ class BuiltInView:
     async def moments(self, ids: Collection[str]) -> Mapping[str, Moment]:
         if not ids:
             return {}
-        wanted = select(*MOMENT_COLUMNS).where(self.store.among(moments.c.id, ids), visible(moments, self.viewer))
+        wanted = select(*MOMENT_COLUMNS).where(
+            self.store.database.among(moments.c.id, ids), visible(moments, self.viewer)
+        )
         return {moment.id: moment for moment in moments_from(await self.store.rows(wanted))}
 
     async def links(self, ids: Collection[str], types: Collection[EdgeType], most: int) -> Links:
@@ -69,6 +71,6 @@ class BuiltInView:
         return Links([*kept.values()], truncated=any(count > most for count in seen.values()))
 
     async def links_among(self, ids: Collection[str]) -> Links:
-        inside = (self.store.among(links.c.source, ids), self.store.among(links.c.target, ids))
+        inside = (self.store.database.among(links.c.source, ids), self.store.database.among(links.c.target, ids))
         rows = await self.store.rows(select(links).where(*inside, visible(links, self.viewer)).limit(_MOST_AMONG + 1))
         return Links([*map(link_from, rows[:_MOST_AMONG])], truncated=len(rows) > _MOST_AMONG)

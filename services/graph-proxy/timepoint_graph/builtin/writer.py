@@ -85,7 +85,8 @@ class Writer:
             return []
         forward = [link.forward() for link in batch]
         ends = {end for link in forward for end in (link.source, link.target)}
-        found = await self.connection.execute(select(moments.c.id, moments.c.audience).where(moments.c.id.in_(ends)))
+        present = self._database.among(moments.c.id, ends)
+        found = await self.connection.execute(select(moments.c.id, moments.c.audience).where(present))
         audiences = {row.id: row.audience for row in found}
         sound = {
             link.key: (link, shared_audience(audiences[link.source], audiences[link.target]))

@@ -75,13 +75,17 @@ class Importer:
 
     async def join_links(self, advance: Callable[[int], None]) -> None:
         """Call it last, when all their ends are in."""
-        for waiting in _batches(self.register.held(), _LINKS_AT_ONCE):
-            sound = [(each.file, link) for each in waiting if (link := self._joined(each))]
+        for waiting in self.register.held():
+            if link := self._joined(waiting):
+                self.register.keep_joined(waiting.file, link)
+            else:
+                advance(1)
+        for sound in _batches(self.register.joined(), _LINKS_AT_ONCE):
             async with self.writing() as writer:
                 outcomes = await writer.link([link for _, link in sound])
             for (file, _), outcome in zip(sound, outcomes, strict=True):
                 self.reports[file - 1].outcomes[outcome] += 1
-            advance(len(waiting))
+            advance(len(sound))
 
     def _events_in(self, file: int, text: TextIO) -> Iterator[_Event]:
         report, columns = self.reports[file - 1], Columns(self.options.mapped)

@@ -20,6 +20,7 @@ CREATE TABLE marks (mark, file, id, begins, latest_start, ends, PRIMARY KEY (mar
 CREATE INDEX marks_by_id ON marks (id);
 CREATE TABLE seen (key PRIMARY KEY, line, content) WITHOUT ROWID;
 CREATE TABLE waiting_links (entry);
+CREATE TABLE joined_links (source, file, link);
 """
 
 
@@ -85,3 +86,11 @@ class Register:
 
     def held(self) -> Iterator[WaitingLink]:
         return (pickle.loads(entry) for (entry,) in self._database.execute("SELECT entry FROM waiting_links"))
+
+    def keep_joined(self, file: int, link: Link) -> None:
+        self._database.execute("INSERT INTO joined_links VALUES (?, ?, ?)", (link.source, file, pickle.dumps(link)))
+
+    def joined(self) -> Iterator[tuple[int, Link]]:
+        """By source, so that a batch touches fewer moments and fewer pages of the graph's indexes."""
+        rows = self._database.execute("SELECT file, link FROM joined_links ORDER BY source, rowid")
+        return ((file, pickle.loads(link)) for file, link in rows)
