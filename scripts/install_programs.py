@@ -22,10 +22,13 @@ SERVERS = {
 BROWSER = Package("chromium", "chromium")
 
 
-def missing(kind: str) -> list[Package]:
-    if kind == "browser":
-        return [] if find_chromium() else [BROWSER]
-    return [] if docker_answers() else [package for name, package in SERVERS.items() if not find_program(name)]
+def missing(kinds: list[str]) -> list[Package]:
+    packages = []
+    if "servers" in kinds and not docker_answers():
+        packages += [package for name, package in SERVERS.items() if not find_program(name)]
+    if "browser" in kinds and not find_chromium():
+        packages.append(BROWSER)
+    return packages
 
 
 def install(packages: list[Package]) -> None:
@@ -37,11 +40,11 @@ def install(packages: list[Package]) -> None:
         subprocess.run(["brew", "install", *(each.brew for each in packages)])
 
 
-def main(kind: str) -> None:
-    if packages := missing(kind):
+def main(kinds: list[str]) -> None:
+    if packages := missing(kinds):
         print(f"Installing {_names(packages)}.", flush=True)
         install(packages)
-    if packages := missing(kind):
+    if packages := missing(kinds):
         sys.exit(f"Could not install {_names(packages)}. Put that on the PATH and try again.")
 
 
@@ -50,4 +53,4 @@ def _names(packages: list[Package]) -> str:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(sys.argv[1:])

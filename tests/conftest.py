@@ -1,8 +1,14 @@
+import gc
+
 import pytest
 
 from tests.support.browsers import running_chromium, watched_tab
 from tests.support.gateway import SIGNING_SECRET
 from tests.support.servers import Nats, Postgres, Redis
+
+
+def pytest_configure():
+    gc.set_threshold(50_000, 20, 20)  # As the product sets it. This process holds every module and every test.
 
 
 @pytest.fixture(scope="session")
