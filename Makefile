@@ -10,7 +10,7 @@ URL ?= http://127.0.0.1:8000
 APP := $(VENV)/.app-installed
 DEV := $(VENV)/.dev-installed
 
-.PHONY: help run test lint up chaos smoke check-deploy conformance check-model bench docs constraints servers
+.PHONY: help run test lint up chaos smoke check-deploy conformance check-model bench docs constraints install servers
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F '|' '{ printf "make %-14s %s\n", $$1, $$2 }'
@@ -57,6 +57,8 @@ constraints: $(BIN)/python ## Upgrade every dependency and pin the result
 	$(INSTALL) --upgrade --upgrade-strategy eager --editable '.[dev]'
 	{ head -n 1 constraints.txt; $(BIN)/python -m pip list --format freeze --exclude-editable \
 		--exclude pip --exclude setuptools; } > constraints.new && mv constraints.new constraints.txt
+
+install: $(DEV)
 
 servers: $(DEV)
 	@$(BIN)/python -m scripts.install_programs servers

@@ -5,6 +5,8 @@ import uuid
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
 
+import pytest
+
 from tests.ledger.customer import Customer
 from tests.standins.flash import FlashStandIn
 from tests.standins.gateway import GatewayStandIn
@@ -21,7 +23,12 @@ SHORT_LEASE = {"TIMEPOINT_JOB_LEASE_SECONDS": "3"}  # For a test that waits for 
 NO_WAITING = {"TIMEPOINT_WAIT_SECONDS": "0"}
 NEIGHBOURS = (Service.LEDGER_CLIENT, Service.GRAPH_PROXY)
 SERVICES = (*NEIGHBOURS, Service.GENERATION)
-SIZES_AND_LEDGERS = ["embedded, built-in", "embedded, gateway", "split, built-in", "split, gateway"]
+SIZES_AND_LEDGERS = [
+    "embedded, built-in",
+    "split, gateway",
+    pytest.param("embedded, gateway", marks=pytest.mark.slow),
+    pytest.param("split, built-in", marks=pytest.mark.slow),
+]
 
 
 def unique(text):

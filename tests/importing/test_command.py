@@ -59,6 +59,7 @@ async def test_the_last_line_counts_every_row_and_an_unreadable_file_fails_the_c
     assert "Save it as CSV" in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(600)
 @pytest.mark.skipif(not DATA.is_dir(), reason="The public event data is not beside this checkout.")
 async def test_real_event_files_import_with_every_row_accounted_for(embedded):
