@@ -40,8 +40,6 @@ def _moments() -> None:
     )
     op.create_index("graph_moments_by_date", "graph_moments", ["begins", "number", "audience"])
     op.create_index("graph_moments_by_day", "graph_moments", ["day_of_year", "is_starter", "audience"])
-    most_linked = (text("link_count DESC"), text("length(name)"), "number")
-    op.create_index("graph_moments_by_links", "graph_moments", [*most_linked, "audience", "begins", "ends"])
     op.create_index("graph_moments_by_origin", "graph_moments", ["is_starter", "begins"])
     op.create_index("graph_moments_by_owner", "graph_moments", ["owner", "number"])
     op.create_index("graph_moments_by_path", "graph_moments", ["path", "audience"], unique=True)
