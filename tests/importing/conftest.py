@@ -3,13 +3,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
+from sqlalchemy import select
 
 from tests.support.gateway import Gateway, gateway
 from timepoint_api.tools import Service
+from timepoint_graph.builtin.rows import link_from
 from timepoint_graph.builtin.store import Store
 from timepoint_graph.builtin.writer import Outcome
 from timepoint_graph.importing.importer import importing
 from timepoint_graph.importing.options import Options
+from timepoint_graph.tables import links
 
 
 @dataclass
@@ -46,7 +49,7 @@ class Graph:
         return [*itertools.chain(*[batch async for batch in self.store.all_moments(drafts=True)])]
 
     async def links(self):
-        return [*itertools.chain(*[batch async for batch in self.store.all_links(drafts=True)])]
+        return [*map(link_from, await self.store.rows(select(links).order_by(*links.primary_key)))]
 
     async def only(self):
         [moment] = await self.moments()

@@ -43,6 +43,11 @@ def http_client(
     )
 
 
+def retry_after(response: httpx.Response) -> int | None:
+    seconds = response.headers.get("Retry-After", "")
+    return int(seconds) if seconds.isdecimal() else None
+
+
 class _Observed(httpx.AsyncBaseTransport):
     def __init__(self, transport: httpx.AsyncBaseTransport, host: str) -> None:
         self._host = host

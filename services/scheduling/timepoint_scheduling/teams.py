@@ -10,7 +10,6 @@ from timepoint_api.caller import Caller
 from timepoint_api.errors import InvalidArguments, NotFound
 from timepoint_api.model import Model
 from timepoint_api.scheduling.bookings import LimitReached, NameTaken
-from timepoint_api.scheduling.common import one_line
 from timepoint_api.scheduling.routing import FOR_A_TEAM
 from timepoint_api.scheduling.teams import (
     DELETE_TEAM,
@@ -28,6 +27,7 @@ from timepoint_api.scheduling.teams import (
     TeamSummary,
     TeamToSave,
 )
+from timepoint_api.text import one_line
 from timepoint_api.time.arguments import Gathering, NoArguments
 from timepoint_api.time.refusals import TeamsNotPersisted
 from timepoint_api.tools import AnyTool, Route

@@ -1,6 +1,5 @@
 """What the team and booking tools share."""
 
-import re
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -8,14 +7,8 @@ from pydantic import AfterValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from timepoint_api.model import Arguments, Model
+from timepoint_api.text import one_line
 from timepoint_api.tools import In, Needs, Out, Service, Tool, Toolset
-
-# With the marks that reverse the text after them, which in a calendar's title would be the other person's name.
-_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def one_line(text: str) -> str:
-    return " ".join(_CONTROLS.sub(" ", text).split())
 
 
 def _plain_lines(text: str) -> str:

@@ -12,7 +12,7 @@ from authlib.integrations.starlette_client import OAuth
 from timepoint_api.caller import SIGN_IN_NAMESPACE
 from timepoint_api.errors import Refusal
 from timepoint_api.model import Model
-from timepoint_api.scheduling.common import one_line
+from timepoint_api.text import one_line
 from timepoint_edge.oauth.metrics import SIGN_INS
 from timepoint_edge.oauth.people import Profile
 from timepoint_edge.oauth.settings import SignInSettings

@@ -13,6 +13,7 @@ from timepoint_api.errors import Unavailable, describe_faults
 from timepoint_api.generation import GenerationFailed
 from timepoint_api.model import Model
 from timepoint_generation.images import Image, decoded_image
+from timepoint_runtime.outbound import retry_after
 
 log = logging.getLogger(__name__)
 
@@ -128,5 +129,5 @@ def _object_in(content: str) -> str:
 
 
 def _retry_after(response: httpx.Response) -> dict[str, int]:
-    seconds = response.headers.get("Retry-After", "")
-    return {"retry_after": min(int(seconds), _LONGEST_RETRY_AFTER)} if seconds.isdecimal() else {}
+    seconds = retry_after(response)
+    return {} if seconds is None else {"retry_after": min(seconds, _LONGEST_RETRY_AFTER)}

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Executable, select, tuple_
+from sqlalchemy import Executable, select
 
-from timepoint_graph.builtin.rows import EVERYONE, MOMENT_COLUMNS, link_from, moment_from, moments_from
+from timepoint_graph.builtin.rows import EVERYONE, MOMENT_COLUMNS, moment_from, moments_from
 from timepoint_graph.builtin.token_index import TokenIndex
 from timepoint_graph.builtin.writer import Writer
-from timepoint_graph.moments import Link, Moment
-from timepoint_graph.tables import handles, links, moments
+from timepoint_graph.moments import Moment
+from timepoint_graph.tables import handles, moments
 from timepoint_runtime.database import Database
 
 _PAGE = 1000
@@ -63,12 +63,3 @@ class Store:
         while rows := await self.rows(page.where(moments.c.id > last)):
             yield moments_from(rows)
             last = rows[-1].id
-
-    async def all_links(self, *, drafts: bool = False) -> AsyncIterator[list[Link]]:
-        """In batches, by source."""
-        page = select(links).order_by(*links.primary_key).limit(_PAGE)
-        page = page if drafts else page.where(links.c.audience == EVERYONE)
-        last = ("", "", "")
-        while rows := await self.rows(page.where(tuple_(*links.primary_key) > last)):
-            yield [*map(link_from, rows)]
-            last = (rows[-1].source, rows[-1].target, rows[-1].type)

@@ -43,7 +43,7 @@ def _as_a_glance(route: Route, budget: int, cache: Cache) -> Route:
     """get_moment is the commonest call, and building its result costs more than all else that a cached call does."""
 
     async def handle(caller: Caller, asked: MomentQuery) -> Model:
-        key = f"result {asked.format} {asked.path}"
+        key = f"result {asked.model_dump_json()}"
         if (result := cache.result(key)) is None:
             visit = Visit(budget, is_glance=True)
             result = await _answer(route, caller, asked, visit)

@@ -18,10 +18,10 @@ from timepoint_api.scheduling.bookings import (
     Status,
     WrongStatus,
 )
-from timepoint_api.scheduling.common import one_line
 from timepoint_api.scheduling.guests import BookingRequest, Ending, Host, NewTime, OpenTimes, SlotSearch
 from timepoint_api.scheduling.pages import HostProfile, Visibility
 from timepoint_api.scheduling.web import VIEW_BOOKING_PAGE, PageView
+from timepoint_api.text import one_line
 from timepoint_api.tools import Route
 from timepoint_scheduling.booking.desk import Change, Desk
 from timepoint_scheduling.booking.diary import Diary

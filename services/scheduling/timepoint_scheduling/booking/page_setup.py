@@ -9,9 +9,9 @@ from timepoint_api.caller import Caller
 from timepoint_api.errors import InvalidArguments, NotFound
 from timepoint_api.scheduling import hosts
 from timepoint_api.scheduling.bookings import InviteEnded, LimitReached, NameTaken
-from timepoint_api.scheduling.common import one_line
 from timepoint_api.scheduling.hosts import NewInvite, PageUpdate, Revocation
 from timepoint_api.scheduling.pages import Hours, InviteOutcome, OwnPage, PageOutcome, PageSettings
+from timepoint_api.text import one_line
 from timepoint_api.time.arguments import NoArguments
 from timepoint_api.tools import Route
 from timepoint_scheduling.booking.desk import ASK_TO_CONFIRM, Change, Desk

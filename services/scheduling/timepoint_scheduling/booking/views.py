@@ -13,9 +13,9 @@ from timepoint_api.scheduling.bookings import (
     Reschedule,
     Status,
 )
-from timepoint_api.scheduling.common import one_line
 from timepoint_api.scheduling.guests import OpenTimes, Slot
 from timepoint_api.scheduling.pages import InviteLink, OwnPage
+from timepoint_api.text import one_line
 from timepoint_api.wire import MAX_RESULT_CHARACTERS
 from timepoint_scheduling.booking.diary import Diary
 from timepoint_scheduling.booking.records import Booking, Invite, Page, Party

@@ -20,11 +20,6 @@ def body_of(response: httpx.Response) -> Json | None:
     return None
 
 
-def retry_after(response: httpx.Response) -> int | None:
-    seconds = response.headers.get("Retry-After", "")
-    return int(seconds) if seconds.isdecimal() else None
-
-
 def is_ambiguous(body: Json) -> bool:
     asks = body.get("ambiguous") or body.get("needsClarification")
     return bool(asks) or body.get("status") in ("ambiguous", "needsClarification", "needs_clarification")

@@ -18,12 +18,12 @@ from timepoint_api.time import refusals
 from timepoint_api.time.arguments import LocationId, PlaceSearch, TimeArguments
 from timepoint_api.tools import AnyTool
 from timepoint_runtime.dispatch import seconds_left
-from timepoint_runtime.outbound import http_client
+from timepoint_runtime.outbound import http_client, retry_after
 from timepoint_time.engine import unclear
 from timepoint_time.engine.describe import Json
 from timepoint_time.engine.locations import with_country_view
 from timepoint_time.findtime import TimeApiDown
-from timepoint_time.findtime.answers import body_of, candidates_in, is_ambiguous, retry_after, short_text
+from timepoint_time.findtime.answers import body_of, candidates_in, is_ambiguous, short_text
 from timepoint_time.findtime.client_id import client_id
 from timepoint_time.findtime.queries import query_for
 from timepoint_time.settings import TimeSettings
