@@ -19,7 +19,7 @@ from tests.support.servers import Postgres
 from timepoint_graph import tables
 from timepoint_graph.claims.claim import MomentClaim
 from timepoint_graph.service import migrate
-from timepoint_graph.storage.repository import GraphRepository
+from timepoint_graph.storage.repository import LAST_WRITE, GraphRepository
 from timepoint_runtime.runtime import Runtime
 
 CACHE = Path(__file__).parents[2] / ".cache" / "bench-graphs"
@@ -78,6 +78,7 @@ async def _shelf() -> Path:
         await _build(Path(folder), _SAMPLE_SIZE)
         with closing(sqlite3.connect(Path(folder, SQLITE_FILE))) as sample:
             sample.execute("UPDATE graph_moments SET updated_at = ''")
+            sample.execute("DELETE FROM graph_state WHERE name = ?", [LAST_WRITE])
             schema = sample.execute("SELECT sql FROM sqlite_schema ORDER BY name")
             held = [*schema, *sorted(sorted(row.split()) for (row,) in sample.execute("SELECT * FROM graph_search"))]
             for table in _COPIED:

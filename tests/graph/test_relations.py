@@ -78,7 +78,7 @@ async def test_parts_never_crowd_out_causes(history):
 
 async def test_a_loop_of_causes_is_a_common_cause_and_a_cut_search_says_so(history):
     compared = await history.call("compare_moments", paths=[FARM.path, MARKET.path])
-    view = BuiltInGraph(GraphRepository(history.runtime.database)).view(Viewer())
+    view = await BuiltInGraph(GraphRepository(history.runtime.database)).claims("").causal_view(Viewer())
 
     assert names(compared["common_causes"]) == ["Hen", "Egg"]
     assert [(await dependents_of(view, WAR.id, budget)).truncated for budget in (1, 100)] == [True, False]

@@ -71,13 +71,14 @@ class View(Protocol):
 
 
 Step = tuple[str, str]  # The ids of a cause and of its effect.
+Ends = Mapping[str, Sequence[str]]  # Each moment's causes, or its effects, by the strongest link first.
 
 
 class CausalView(View, Protocol):
     """For searches that read thousands of causal links, and show a few."""
 
-    async def causal_ends(self, ids: Collection[str], direction: Direction, most: int) -> Sequence[tuple[str, str]]:
-        """Each moment with each of its causes, or its effects: by moment, and then the strongest link first."""
+    async def causal_ends(self, ids: Sequence[str], direction: Direction, most: int) -> Ends:
+        """If there are `most` links or more, it gives that many, and leaves out the moments that they do not reach."""
 
     async def strongest_links(self, steps: Collection[Step]) -> Mapping[Step, Link]: ...
 
@@ -93,7 +94,7 @@ class Claims(Protocol):
     async def sources(self, viewer: Viewer) -> Counter[str]:
         """How many moments each source tells of."""
 
-    def causal_view(self, viewer: Viewer) -> CausalView: ...
+    async def causal_view(self, viewer: Viewer) -> CausalView: ...
 
 
 @dataclass(frozen=True, kw_only=True)

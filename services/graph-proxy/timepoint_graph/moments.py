@@ -172,9 +172,9 @@ def reverse_type(edge_type: EdgeType) -> EdgeType:
     return _REVERSE_OF.get(edge_type) or forward_type(edge_type)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # A search makes thousands, and a frozen one takes four times as long.
 class Link:
-    """Reads as: source, type, target. The ends are moments' ids."""
+    """Reads as: source, type, target. The ends are moments' ids. It is never changed."""
 
     source: str
     type: EdgeType

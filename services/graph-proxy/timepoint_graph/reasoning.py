@@ -24,7 +24,7 @@ class Steps:
     direction: Direction
     budget: int = LINK_BUDGET
     truncated: bool = False
-    onward: dict[str, list[str]] = field(default_factory=dict)  # By the strongest link first.
+    onward: dict[str, Sequence[str]] = field(default_factory=dict)  # By the strongest link first.
 
     async def read(self, ids: Iterable[str]) -> list[str]:
         """Returns the far end of each link that was new."""
@@ -34,16 +34,12 @@ class Steps:
             if self.budget <= 0:
                 self.truncated = True
                 break
-            some = unread[first : first + _AT_ONCE]
-            found = await self.view.causal_ends(some, self.direction, LINK_BUDGET)
-            self.budget -= len(found)
-            if len(found) == LINK_BUDGET:
-                self.truncated, some = True, [near for near, _ in found]
-            onward: dict[str, list[str]] = {each: [] for each in some}
-            for near, far in found:
-                onward[near].append(far)
-            self.onward |= onward
-            ends += chain.from_iterable(onward.values())
+            found = await self.view.causal_ends(unread[first : first + _AT_ONCE], self.direction, LINK_BUDGET)
+            count = sum(map(len, found.values()))
+            self.budget -= count
+            self.truncated |= count == LINK_BUDGET
+            self.onward.update(found)
+            ends += chain.from_iterable(found.values())
         return ends
 
     async def reach(self, starts: Sequence[str]) -> list[Reached]:

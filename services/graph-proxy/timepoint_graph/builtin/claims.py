@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from timepoint_graph.claims.best_view import most_trusted_first, shares_an_audience
 from timepoint_graph.claims.claim import LinkClaim, MomentClaim, collection_of
+from timepoint_graph.graph import CausalView
 from timepoint_graph.moments import Moment, Viewer
 from timepoint_graph.storage import records
+from timepoint_graph.storage.causal_view import CausalViews
 from timepoint_graph.storage.reader import GraphReader
 from timepoint_graph.storage.repository import GraphRepository
-from timepoint_graph.storage.view import StoredView
 
 _STANDING = "SELECT origin, record FROM graph_claims WHERE NOT withdrawn"
 
@@ -18,6 +19,7 @@ _STANDING = "SELECT origin, record FROM graph_claims WHERE NOT withdrawn"
 @dataclass(frozen=True)
 class BuiltInClaims:
     store: GraphRepository
+    causal_views: CausalViews
 
     async def about(self, moment: Moment) -> Sequence[MomentClaim]:
         told = await self.store.fetch(f"{_STANDING} AND moment = ? AND target IS NULL", moment.id)
@@ -34,8 +36,8 @@ class BuiltInClaims:
     async def sources(self, viewer: Viewer) -> Counter[str]:
         return await GraphReader(self.store).sources(viewer)
 
-    def causal_view(self, viewer: Viewer) -> StoredView:
-        return StoredView(self.store, viewer)
+    async def causal_view(self, viewer: Viewer) -> CausalView:
+        return await self.causal_views.open(self.store, viewer)
 
     async def _ranks(self) -> dict[str, int]:
         return dict(await self.store.fetch("SELECT source, rank FROM graph_ranks"))

@@ -1,7 +1,7 @@
 """The built-in graph's reads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, zip_longest
 
 from timepoint_api.history.common import MAX_MATCHES
@@ -13,6 +13,7 @@ from timepoint_graph.graph import Claims, Listing, Matches, Plan, Selection, Vie
 from timepoint_graph.moments import Moment, Viewer
 from timepoint_graph.search.query import Query
 from timepoint_graph.storage import tokens
+from timepoint_graph.storage.causal_view import CausalViews
 from timepoint_graph.storage.matching import Matching, in_any_zone
 from timepoint_graph.storage.reader import GraphReader
 from timepoint_graph.storage.repository import GraphRepository
@@ -23,6 +24,7 @@ from timepoint_graph.storage.vocabulary import Vocabulary
 @dataclass(frozen=True)
 class BuiltInGraph:
     store: GraphRepository
+    causal_views: CausalViews = field(default_factory=CausalViews)
     is_built_in = True
 
     async def moment(self, path: str, viewer: Viewer) -> Moment | None:
@@ -80,7 +82,7 @@ class BuiltInGraph:
         return StoredView(self.store, viewer)
 
     def claims(self, wanted_for: str) -> Claims:
-        return BuiltInClaims(self.store)
+        return BuiltInClaims(self.store, self.causal_views)
 
     async def traverse(self, start: Moment, plan: Plan, viewer: Viewer) -> Walk:
         return await walks.traverse(StoredView(self.store, viewer, plan.cited_only), start, plan)

@@ -13,7 +13,17 @@ from sqlalchemy import Column, delete, or_, select
 
 from timepoint_graph.storage.claims import StoredClaim
 from timepoint_graph.storage.repository import GraphRepository
-from timepoint_graph.tables import claims, collection_links, counts, handles, links, match_keys, moments, vocabulary
+from timepoint_graph.tables import (
+    claims,
+    collection_links,
+    counts,
+    handles,
+    links,
+    match_keys,
+    moments,
+    state,
+    vocabulary,
+)
 from timepoint_runtime.database import Database
 from timepoint_runtime.database.engines import sqlite_engine, sqlite_file
 
@@ -86,8 +96,9 @@ def _listed(columns: Iterable[Column[Any]]) -> str:
 async def _remove(image: GraphRepository, ids: Collection[str]) -> None:
     async with image.writing() as writer:
         await writer.connection.exec_driver_sql("CREATE INDEX graph_moments_id ON graph_moments (id)")
-        # Removing a moment looks there too.
+        # A write uses these tables too.
         await writer.connection.exec_driver_sql(f"CREATE TABLE {collection_links.name} ({_listed(collection_links.c)})")
+        await writer.connection.run_sync(state.create)
         await writer.rows.replace_moments(ids, [], afresh=False)
         about = or_(*(image.database.among(end, ids) for end in (claims.c.moment, claims.c.target)))
         numbers = select(claims.c.number).where(about)

@@ -1,6 +1,7 @@
 """The built-in graph for those who fill it or copy it. With no viewer, these reads see drafts but no collection."""
 
 import asyncio
+import secrets
 from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -16,6 +17,9 @@ from timepoint_graph.storage.writer import Writer
 from timepoint_graph.tables import handles, links, metadata, moments, state
 from timepoint_runtime.database import Database
 from timepoint_runtime.database.sql import Sql
+
+# A random mark in `graph_state`, which changes with every write but those of collections.
+LAST_WRITE = "last write"
 
 _LOCK = "graph"
 _PAGE = 1000
@@ -47,6 +51,8 @@ class GraphRepository:
             began, writer = clock(), Writer(self.database, connection)
             yield writer
             await writer.rows.counts.write(self.database, connection)
+            if lock is None:
+                await writer.remember(LAST_WRITE, secrets.token_hex(8))
         if then_yield and self.is_shared and not self.database.is_postgres and clock() - began > _WORTH_YIELDING:
             await asyncio.sleep(_SECONDS_TO_YIELD)
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
-from timepoint_api.history.common import Direction, EdgeType
-from timepoint_graph.graph import Links, Step, Walk
+from timepoint_api.history.common import EdgeType
+from timepoint_graph.graph import Links, Walk
 from timepoint_graph.moments import (
     FORWARD_TYPES,
     TYPE_ORDER,
@@ -26,19 +26,18 @@ from timepoint_runtime.database.sql import Sql
 _MOST_AMONG = 1000
 _USUAL_LINKS = 25  # Of one moment.
 _MUTUAL = frozenset(kind for kind in EdgeType if reverse_type(kind) is kind)
-_SIDES = (("source", "target"), ("target", "source"))
+SIDES = (("source", "target"), ("target", "source"))
 
-_COLUMNS = ", ".join(f"link.{column.name}" for column in links.columns)
-_IS_CAUSAL = "type IN ('causes', 'influences')"  # The stronger sorts first.
+LINK_COLUMNS = ", ".join(f"link.{column.name}" for column in links.columns)
 _OUTLINES = "SELECT source, target, type, weight, {near} FROM {table} WHERE {near} = ANY(?) AND {of_type} AND ?"
 _HEAVIEST = "FROM {table} WHERE {near} = ends.value AND type = types.value AND ? ORDER BY weight DESC, {far} LIMIT ?"
 _ON_POSTGRES = f"""
-    SELECT {_COLUMNS}, ends.value
+    SELECT {LINK_COLUMNS}, ends.value
     FROM unnest(CAST(? AS text[])) AS ends(value), unnest(CAST(? AS text[])) AS types(value),
     LATERAL (SELECT * {_HEAVIEST}) AS link
 """
 _ON_SQLITE = f"""
-    SELECT {_COLUMNS}, ends.value
+    SELECT {LINK_COLUMNS}, ends.value
     FROM json_each(?) AS ends CROSS JOIN json_each(?) AS types CROSS JOIN {{table}} AS link
     WHERE link.rowid IN (SELECT rowid {_HEAVIEST})
 """
@@ -49,7 +48,7 @@ def _stored_as(types: frozenset[EdgeType]) -> dict[tuple[str, str], list[str]]:
     """The stored types that are wanted, for each side from which links are read."""
     as_source = [kind.value for kind in types if kind in FORWARD_TYPES]
     as_target = [forward_type(kind).value for kind in types if reverse_type(kind) in FORWARD_TYPES]
-    return {side: kinds for side, kinds in zip(_SIDES, (as_source, as_target), strict=True) if kinds}
+    return {side: kinds for side, kinds in zip(SIDES, (as_source, as_target), strict=True) if kinds}
 
 
 @lru_cache(maxsize=256)
@@ -130,29 +129,11 @@ class StoredView:
     async def links_among(self, ids: Collection[str]) -> Links:
         rows: list[Any] = []
         for table in self._tables:
-            inside = f"SELECT {_COLUMNS} FROM {table} AS link WHERE source = ANY(?) AND target = ANY(?) AND ? LIMIT ?"
+            inside = (
+                f"SELECT {LINK_COLUMNS} FROM {table} AS link WHERE source = ANY(?) AND target = ANY(?) AND ? LIMIT ?"
+            )
             rows += await self.store.fetch(inside, [*ids], [*ids], self._shown(table), _MOST_AMONG + 1)
         return Links([*map(link_from, rows[:_MOST_AMONG])], truncated=len(rows) > _MOST_AMONG)
-
-    async def causal_ends(self, ids: Collection[str], direction: Direction, most: int) -> Sequence[tuple[str, str]]:
-        """It reads only an index."""
-        near, far = _SIDES[direction is Direction.PAST]
-        wanted = f"AS link WHERE {near} = ANY(?) AND {_IS_CAUSAL} AND ?"
-        found = " UNION ALL ".join(f"SELECT source, target, type, weight FROM {each} {wanted}" for each in self._tables)
-        in_order = f"SELECT {near}, {far} FROM ({found}) found ORDER BY {near}, type, weight DESC, {far} LIMIT ?"
-        parts = (part for table in self._tables for part in ([*ids], self._shown(table)))
-        return await self.store.fetch(in_order, *parts, most)
-
-    async def strongest_links(self, steps: Collection[Step]) -> Mapping[Step, Link]:
-        rows: list[Any] = []
-        pairs = Sql(", ".join(["(?, ?)"] * len(steps)), *(end for step in steps for end in step))
-        for table in self._tables if steps else ():
-            between = f"(VALUES ?) AS step CROSS JOIN {table} AS link WHERE source = column1 AND target = column2"
-            rows += await self.store.fetch(
-                f"SELECT {_COLUMNS} FROM {between} AND {_IS_CAUSAL} AND ?", pairs, self._shown(table)
-            )
-        weakest_first = sorted(map(link_from, rows), key=lambda link: -TYPE_ORDER[link.type])
-        return {(link.source, link.target): link for link in weakest_first}
 
     async def page(self, moment_id: str, types: Collection[EdgeType], offset: int, limit: int) -> Links:
         """Counting and skipping read only the index, so a late page costs about what the first does."""
@@ -167,7 +148,7 @@ class StoredView:
                 self._shown(table),
             )
             for at, table in enumerate(self._tables)
-            for side, (near, _) in enumerate(_SIDES)
+            for side, (near, _) in enumerate(SIDES)
         )
         runs = sorted(
             (TYPE_ORDER[read_as], at, side, kind, size)
@@ -184,10 +165,10 @@ class StoredView:
         return Links(found, truncated=offset + len(found) < passed)
 
     async def _run(self, table: str, moment_id: str, side: int, kind: str, offset: int, limit: int) -> list[Link]:
-        near, far = _SIDES[side]
+        near, far = SIDES[side]
         run = Sql(f"FROM {table} AS link WHERE {near} = ? AND type = ? AND ?", moment_id, kind, self._shown(table))
         ends = Sql(f"SELECT {far} ? ORDER BY weight DESC, {far} LIMIT ? OFFSET ?", run, limit, offset)
-        rows = await self.store.fetch(f"SELECT {_COLUMNS} ? AND {far} IN (?)", run, ends)
+        rows = await self.store.fetch(f"SELECT {LINK_COLUMNS} ? AND {far} IN (?)", run, ends)
         return sorted(map(link_from, rows), key=lambda link: (-link.weight, link.other_end(moment_id)))
 
 

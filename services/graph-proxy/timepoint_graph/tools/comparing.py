@@ -57,7 +57,7 @@ class ReasoningTools:
         return [read(api.COMPARE_MOMENTS, self.compare), read(api.FIND_DEPENDENTS, self.dependents)]
 
     async def compare(self, viewer: Viewer, asked: api.CompareQuery) -> api.Comparison:
-        view = self.graph.claims("compare_moments").causal_view(viewer)
+        view = await self.graph.claims("compare_moments").causal_view(viewer)
         found = [await resolve(self.graph, path, viewer) for path in asked.paths]
         moments = sorted((each.moment for each in found), key=lambda moment: moment.date.instant)
         if len({moment.id for moment in moments}) < len(moments):
@@ -92,7 +92,7 @@ class ReasoningTools:
         return fitted(result, asked.limit, asked)
 
     async def dependents(self, viewer: Viewer, asked: api.DependentsQuery) -> api.Dependents:
-        view = self.graph.claims("find_dependents").causal_view(viewer)
+        view = await self.graph.claims("find_dependents").causal_view(viewer)
         moment, notice = await resolve(self.graph, asked.path, viewer)
         found = await dependents_of(view, moment.id)
         only, others = (ends[asked.offset :][: asked.limit] for ends in (found.only_through, found.otherwise))
