@@ -11,6 +11,7 @@ from timepoint_graph import tables
 from timepoint_graph.search.words import sound
 from timepoint_graph.storage.records import sources_record
 
+_GOLDEN_RATIO = (1 + 5**0.5) / 2  # Its multiples are spread evenly.
 _NUMBERED = {"graph_moments": "number", "graph_handles": "moment", "graph_claims": "number"}
 
 
@@ -18,6 +19,7 @@ def multiply(graph: sqlite3.Connection, size: int) -> None:
     """The graph holds `invented.ORIGINALS` moments, each with `invented.UNMARKED` for its mark, and no links."""
     graph.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -2000000")
     graph.create_function("sound", 1, sound)
+    graph.create_function("importance_of", 1, _importance_of)
     definitions = "SELECT name, sql FROM sqlite_schema WHERE type = 'index' AND sql IS NOT NULL"
     indexes = graph.execute(definitions).fetchall()
     for name, _ in indexes:
@@ -31,6 +33,10 @@ def multiply(graph: sqlite3.Connection, size: int) -> None:
     for table, number in _NUMBERED.items():
         names = [name for (name,) in graph.execute("SELECT name FROM pragma_table_info(?)", [table])]
         _copy(graph, table, {name: f"first + {name}" if name == number else _marked(name) for name in names})
+    graph.execute(
+        "UPDATE graph_moments SET importance = importance_of(number),"
+        " record = json_set(record, '$.importance', importance_of(number))"
+    )
     _copy(graph, "graph_search", {"rowid": "first + original", "tokens": _marked("tokens")})
     _copy_words(graph, copies)
     graph.execute("DELETE FROM graph_match_keys")
@@ -39,6 +45,11 @@ def multiply(graph: sqlite3.Connection, size: int) -> None:
     for _, definition in indexes:
         graph.execute(definition)
     graph.commit()
+
+
+def _importance_of(number: int) -> float:
+    """Each copy has its own, or else a search's best hundred would all be copies of one moment."""
+    return round((number * _GOLDEN_RATIO % 1) ** 3 / 2, 3)
 
 
 def _marked(column: str) -> str:

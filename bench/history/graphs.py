@@ -1,6 +1,7 @@
 """Built-in graphs that hold the invented history. They take minutes to make, so they are kept in .cache/."""
 
 import hashlib
+import inspect
 import shutil
 import sqlite3
 import subprocess
@@ -83,7 +84,7 @@ async def _shelf() -> Path:
             held = [*schema, *sorted(sorted(row.split()) for (row,) in sample.execute("SELECT * FROM graph_search"))]
             for table in _COPIED:
                 held += sorted(map(repr, sample.execute(f"SELECT * FROM {table.name}")))
-    shelf = CACHE / hashlib.sha256(repr(held).encode()).hexdigest()[:12]
+    shelf = CACHE / hashlib.sha256(repr([held, inspect.getsource(cloning)]).encode()).hexdigest()[:12]
     shelf.mkdir(parents=True, exist_ok=True)
     return shelf
 

@@ -66,6 +66,9 @@ class View(Protocol):
 
     async def links_among(self, ids: Collection[str]) -> Links: ...
 
+    async def joining_links(self, ids: Sequence[str], others: Sequence[str]) -> Sequence[Link]:
+        """Links between the first moments and the others, as far as they are cheap to find. It may give more links."""
+
     async def page(self, moment_id: str, types: Collection[EdgeType], offset: int, limit: int) -> Links:
         """Part of one moment's links, by type and then by weight. It is `truncated` if more follow."""
 

@@ -26,10 +26,8 @@ class Steps:
     truncated: bool = False
     onward: dict[str, Sequence[str]] = field(default_factory=dict)  # By the strongest link first.
 
-    async def read(self, ids: Iterable[str]) -> list[str]:
-        """Returns the far end of each link that was new."""
+    async def read(self, ids: Iterable[str]) -> None:
         unread = [*dict.fromkeys(filterfalse(self.onward.__contains__, ids))]
-        ends: list[str] = []
         for first in range(0, len(unread), _AT_ONCE):
             if self.budget <= 0:
                 self.truncated = True
@@ -37,27 +35,27 @@ class Steps:
             found = await self.view.causal_ends(unread[first : first + _AT_ONCE], self.direction, LINK_BUDGET)
             count = sum(map(len, found.values()))
             self.budget -= count
-            self.truncated |= count == LINK_BUDGET
+            self.truncated |= count >= LINK_BUDGET
             self.onward.update(found)
-            ends += chain.from_iterable(found.values())
-        return ends
 
     async def reach(self, starts: Sequence[str]) -> list[Reached]:
         """For each start, every other moment within reach, the nearest first. One search reads for them all."""
-        level = starts
-        while level:
-            level = await self.read(level)
-        return [*map(self._reached_from, starts)]
+        reaches, levels = [{start: start} for start in starts], [[start] for start in starts]
+        while any(levels):
+            await self.read(chain(*levels))
+            levels = [*map(self._next_level, reaches, levels)]
+        for start, reached in zip(starts, reaches, strict=True):
+            del reached[start]
+        return [*reaches]
 
-    def _reached_from(self, start: str) -> Reached:
-        reached, queue = {start: start}, [start]
-        for end in queue:
-            for far in self.onward.get(end, ()):
+    def _next_level(self, reached: dict[str, str], level: list[str]) -> list[str]:
+        onward, fresh = self.onward, []
+        for end in level:
+            for far in onward.get(end, ()):
                 if far not in reached:
                     reached[far] = end
-                    queue.append(far)
-        del reached[start]
-        return reached
+                    fresh.append(far)
+        return fresh
 
     def next_to(self, ends: Iterable[str]) -> set[str]:
         return set().union(*filter(None, map(self.onward.get, ends)))
@@ -114,7 +112,7 @@ class Dependents:
     async def ways_in(self, ends: Collection[str]) -> dict[str, Step]:
         """For each, the nearest step by which another line of causes comes in, to it or to one of its causes."""
         ways: dict[str, Step] = {}
-        order = {end: at for at, end in enumerate(self.reached)}
+        order = dict(zip(self.reached, range(len(self.reached)), strict=True))
         levels, seen = {end: {end} for end in ends}, {end: {end} for end in ends}
         while levels:
             await self.causes.read(sorted(set().union(*levels.values())))
@@ -140,11 +138,11 @@ async def dependents_of(view: CausalView, start: str, budget: int = LINK_BUDGET)
         some, pending = pending[:size], pending[size:]
         await causes.read(some)
         undecided -= effects.closure([*filter(found.outside_cause, some)], undecided)
-        pending = [end for end in pending if end in undecided]
+        pending = [*filter(undecided.__contains__, pending)]
     # Nothing is said of a moment whose causes, or whose causes' causes, went unread.
     only_through = undecided - effects.closure(undecided - causes.onward.keys(), undecided)
-    found.only_through.extend(end for end in reached if end in only_through)
-    found.otherwise.extend(end for end in reached if end not in undecided)
+    found.only_through.extend(filter(only_through.__contains__, reached))
+    found.otherwise.extend(filterfalse(undecided.__contains__, reached))
     return found
 
 

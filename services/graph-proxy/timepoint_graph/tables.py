@@ -54,6 +54,8 @@ NAME_LENGTH = func.length(moments.c.name)
 BEST_KNOWN = (moments.c.importance.desc(), moments.c.link_count.desc(), NAME_LENGTH, moments.c.number)
 Index("graph_moments_by_importance", *BEST_KNOWN, moments.c.audience, moments.c.begins, moments.c.ends)
 Index("graph_moments_by_day", moments.c.day_of_year, moments.c.importance.desc(), moments.c.audience)
+YEAR = "((begins + 1000000000) / 10000)"  # The year plus 100,000, since a negative quotient would be rounded up.
+Index("graph_moments_by_year", text(YEAR), moments.c.importance.desc())
 
 # A collection that is read alone has indexes of its own, which hold no other rows.
 _COLLECTED = moments.c.collection.is_not(None)

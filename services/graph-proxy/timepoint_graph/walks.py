@@ -85,6 +85,7 @@ async def _steps(view: View, frontier: Sequence[Moment], plan: Plan, walk: Walk)
 class _Side:
     """One end's half of a search: how each moment was reached, and those whose links are still unread."""
 
+    start: Moment
     direction: Direction
     reached_by: dict[str, Link | None]
     frontier: list[str]
@@ -97,6 +98,11 @@ class _Side:
             end = link.other_end(end)
         return links
 
+    @property
+    def size(self) -> tuple[int, int]:
+        """The side with less to read goes next. A hub waits, since the other side will often come to it."""
+        return max(len(self.frontier), 0 if self.depth else self.start.link_count // _FAN_OUT), self.depth
+
     def advance(self, ends: Collection[str], links: Sequence[Link]) -> None:
         for link in sorted(links, key=strongest_first):
             for near, far in ((link.source, link.target), (link.target, link.source)):
@@ -104,35 +110,43 @@ class _Side:
                     self.reached_by[far] = link
                     self.frontier.append(far)
 
+    def meet(self, other: "_Side", ends: Collection[str], links: Sequence[Link]) -> str | None:
+        """Follow only the links that join the two sides. Returns where the strongest does, if there is one."""
+        known, beyond = len(self.frontier), other.reached_by
+        self.advance(ends, [link for link in links if link.source in beyond or link.target in beyond])
+        return self.frontier[known] if len(self.frontier) > known else None
+
 
 async def find_path(view: View, start: Moment, goal: Moment, plan: Plan, budget: int = LINK_BUDGET) -> Walk:
     """The shortest chain, searched for from both ends at once."""
     types = plan.types if plan.direction is Direction.BOTH else plan.types & ARROWS_OF_TIME
-    ahead = _Side(plan.direction, {start.id: None}, [start.id])
-    behind = _Side(_OPPOSITE[plan.direction], {goal.id: None}, [goal.id])
+    ahead = _Side(start, plan.direction, {start.id: None}, [start.id])
+    behind = _Side(goal, _OPPOSITE[plan.direction], {goal.id: None}, [goal.id])
     meeting = start.id if start.id == goal.id else None
     truncated = False
     while meeting is None and ahead.frontier and behind.frontier and ahead.depth + behind.depth < plan.depth:
-        side, other = sorted((ahead, behind), key=lambda side: (len(side.frontier), side.depth))
-        level, side.frontier = side.frontier, []
+        side, other = (ahead, behind) if ahead.size <= behind.size else (behind, ahead)
+        level, side.frontier, wanted = side.frontier, [], _types_towards(side.direction, types)
         side.depth += 1
         for group in _growing_groups(len(level)):
             if budget <= 0:
                 return Walk(truncated=True)
-            found = await view.links(level[group], _types_towards(side.direction, types), _FAN_OUT)
+            ends = set(level[group])
+            found = await view.links(level[group], wanted, _FAN_OUT)
             budget -= len(found.links) + _MOMENTS_PER_READ
-            side.advance(set(level[group]), found.links)
-            if found.truncated and not other.reached_by.keys() & side.frontier:
+            meeting = side.meet(other, ends, found.links)
+            if found.truncated and not meeting:
                 # A hub's unread links may lead straight to the other side, which is quicker to ask than to read all.
-                among = await view.links_among({*level[group], *other.frontier[:_MOMENTS_PER_READ]})
-                side.advance(set(level[group]), [link for link in among.links if link.type in types])
-            if found.truncated and not other.reached_by.keys() & side.frontier:
-                found = await view.links(level[group], _types_towards(side.direction, types), max(budget, _FAN_OUT))
+                joining = await view.joining_links(level[group], other.frontier)
+                meeting = side.meet(other, ends, [link for link in joining if link.type in types])
+            if found.truncated and not meeting:
+                found = await view.links(level[group], wanted, max(budget, _FAN_OUT))
                 budget -= len(found.links)
                 truncated |= found.truncated
-                side.advance(set(level[group]), found.links)
-            if meeting := next((end for end in side.frontier if end in other.reached_by), None):
+                meeting = side.meet(other, ends, found.links)
+            if meeting:
                 break
+            side.advance(ends, found.links)
     if meeting is None:
         return Walk(truncated=truncated)
     return await _chain(view, start, [*reversed(ahead.trail(meeting)), *behind.trail(meeting)], truncated)

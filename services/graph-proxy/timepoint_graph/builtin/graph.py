@@ -52,7 +52,7 @@ class BuiltInGraph:
             page = await matching.best_known(selection.limit, selection.offset, total)
         else:
             period = in_any_zone(selection.period) if selection.window else selection.period
-            page = await matching.earliest(selection.limit, selection.offset, total, period.first)
+            page = await matching.earliest(selection.limit, selection.offset, total, period)
         return Listing(page, min(total, MAX_MATCHES), total <= MAX_MATCHES)
 
     async def placeless(self, topic: Query | None, selection: Selection, viewer: Viewer) -> int:

@@ -1,6 +1,6 @@
 """Clockchain's links as one viewer may see them, together with the links of that viewer's drafts."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import NamedTuple
@@ -29,6 +29,7 @@ STATED = frozenset(EdgeType) - {
     *(EdgeType.PRECEDES, EdgeType.FOLLOWS, EdgeType.CONTEMPORANEOUS, EdgeType.THEMATIC),
     *(EdgeType.SAME_ERA, EdgeType.SAME_LOCATION, EdgeType.SAME_FIGURE),
 }
+_MOST_JOINED = 25  # Each costs a request.
 _DIRECTED = ARROWS_OF_TIME | {EdgeType.CHALLENGES}
 
 
@@ -75,6 +76,9 @@ class ClockchainView:
         found = await self.links([moment_id], types, offset + limit)
         links = in_listed_order(moment_id, found.links)
         return Links(links[offset : offset + limit], found.truncated or offset + limit < len(links))
+
+    async def joining_links(self, ids: Sequence[str], others: Sequence[str]) -> Sequence[Link]:
+        return (await self.links_among({*ids, *others[:_MOST_JOINED]})).links
 
     async def links_among(self, ids: Collection[str]) -> Links:
         members = set(ids)

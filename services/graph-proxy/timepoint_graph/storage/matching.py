@@ -22,8 +22,8 @@ _LEEWAY = Date(2000, 1, 3).instant - Date(2000, 1, 1).instant
 _MOST_OF_A_KIND = 2000
 # Moments of any kind that are tried first, for each match that is wanted.
 _FIRST_REACH = 16
-_LINKED_REACH = 60
-_INDEXED_REACH = 1200  # When the index of importance alone tells most moments apart.
+_TOKENS_REACH = 60
+_INDEXED_REACH = 1200  # When the index of importance alone rules most of them out.
 
 
 def _instants_around(period: Period) -> tuple[int, int]:
@@ -36,8 +36,10 @@ def _instants_around(period: Period) -> tuple[int, int]:
 
 def _edges_of(period: Period) -> list[str]:
     """The years whose tokens do not settle whether a moment lies in the period."""
-    years = {tokens.first_year_covered(period), period.first.year, period.last.year, UNDATED.year}
-    return [*map(tokens.in_year, years)]
+    first, last = period.first, period.last
+    in_part = {date.year for date in (first, last) if date.month}
+    before = {tokens.first_year_covered(period)} - {first.year}
+    return [*map(tokens.in_year, {*in_part, *before, UNDATED.year})]
 
 
 def in_any_zone(period: Period) -> Period:
@@ -68,16 +70,16 @@ class Matching:
     viewer: Viewer
     condition: Sql
     groups: tokens.Groups = ()
+    implied: tokens.Groups = ()  # Those of the groups that every moment has which meets the condition.
     # A moment that has the groups' tokens, and none of these, is sure to meet the condition.
     doubtful: frozenset[str] = frozenset({tokens.PRIVATE})
-    reach: int = _LINKED_REACH
     is_presorted: bool = False  # The index that finds them has the most important first.
 
     @classmethod
     def of(cls, store: GraphRepository, selection: Selection, viewer: Viewer) -> Self:
         matching, period = cls(store, viewer, visible(viewer)), selection.period
         if period != ALL_TIME:
-            matching = matching.having(tokens.in_years(period)).where(_begins_in(period), doubting=_edges_of(period))
+            matching = matching.where(_begins_in(period), doubting=_edges_of(period), implying=tokens.in_years(period))
         if selection.place:
             matching = matching.having(*([tokens.in_place(name)] for name in asked_for(selection.place) or [""]))
         return matching.having([tokens.from_source(selection.source)]) if selection.source else matching
@@ -87,7 +89,8 @@ class Matching:
         """Those that have a date. With no words to match, the index of dates is quicker than the tokens."""
         if window := selection.window:
             wider = replace(selection, period=in_any_zone(selection.period), window=None)
-            doubting = [*_edges_of(selection.period), *_edges_of(wider.period)]
+            ends = (date for period in (selection.period, wider.period) for date in (period.first, period.last))
+            doubting = [tokens.in_year(date.year) for date in ends]
             matching = cls.dated(store, wider, viewer, by_tokens=by_tokens)
             return matching.where(_begins_within(window, selection.period), doubting=doubting)
         if by_tokens:
@@ -97,7 +100,7 @@ class Matching:
             about_then = Sql("instant BETWEEN ? AND ?", *_instants_around(selection.period))
             begins_then = _begins_in(selection.period, "begins + 0")
             condition = Sql("? AND ? AND ?", begins_then, visible(viewer), about_then)
-            matching = cls(store, viewer, condition, reach=_INDEXED_REACH)
+            matching = cls(store, viewer, condition)
         return matching.where(Sql(f"begins != {UNDATED.earliest}"), doubting=[tokens.in_year(UNDATED.year)])
 
     @classmethod
@@ -109,13 +112,28 @@ class Matching:
     def _index(self) -> TokenIndex:
         return TokenIndex(self.store.database.is_postgres, self.viewer)
 
+    @property
+    def _unindexed_condition(self) -> Sql:
+        """CASE hides it from the planner, so that another index leads. A collection's own indexes stay in use."""
+        hidden = Sql("CASE WHEN ? THEN true ELSE false END", self.condition)
+        return Sql("? AND ?", visible(self.viewer), hidden) if self.viewer.only else hidden
+
+    @property
+    def _has_tokens(self) -> Sql:
+        """For one moment that meets the condition."""
+        return self._index.holds([group for group in self.groups if group not in self.implied])
+
     def having(self, *groups: Collection[str]) -> Self:
         return replace(self, groups=(*self.groups, *groups))
 
-    def where(self, condition: Sql, *, doubting: Collection[str]) -> Self:
-        """Add a condition on the row. A match with none of the `doubting` tokens must be sure to meet it."""
+    def where(self, condition: Sql, *, doubting: Collection[str], implying: Collection[str] = ()) -> Self:
+        """Add a condition on the row. A match with none of the `doubting` tokens must be sure to meet it.
+
+        Every moment that meets it must have one of the `implying` tokens, by which the index can then find them.
+        """
         both = Sql("? AND ?", self.condition, condition)
-        return replace(self, condition=both, doubtful=self.doubtful.union(doubting))
+        matching = replace(self, condition=both, doubtful=self.doubtful.union(doubting))
+        return replace(matching.having(implying), implied=(*self.implied, implying)) if implying else matching
 
     def with_all_of(self, query: Query) -> Self:
         matching = self.having(*(term.stems for term in query.terms))
@@ -123,8 +141,8 @@ class Matching:
             return matching.having([tokens.on_day(*query.day)])
         if period := query.period:
             overlaps = Sql("begins <= ? AND ends >= ?", period.last.latest, period.first.earliest)
-            matching = matching.having([*tokens.in_years(period), tokens.LASTING])
-            return matching.where(overlaps, doubting=[*_edges_of(period), tokens.LASTING])
+            years = [*tokens.in_years(period), tokens.LASTING]
+            return matching.where(overlaps, doubting=[*_edges_of(period), tokens.LASTING], implying=years)
         return matching
 
     def _select(self, columns: str) -> Sql:
@@ -165,26 +183,25 @@ class Matching:
         """
         return moments_from(await self.store.fetch(best, Sql.joined(" UNION ALL ", lists), self.condition, most))
 
-    async def earliest(self, limit: int, offset: int, total: int, since: Date) -> list[Moment]:
-        """When many match, the first years are tried alone, and then more, until they fill the page."""
-        later = "SELECT begins FROM graph_moments WHERE begins >= ? ORDER BY begins LIMIT 1 OFFSET ?"
+    async def earliest(self, limit: int, offset: int, total: int, period: Period) -> list[Moment]:
+        """When many match, the first moments are tried one by one, and then more and more years, until they fill it."""
+        if not (self.groups and total > _MANY):
+            return await self._by_date(limit, offset)
         reach = _FIRST_REACH * (offset + limit)
-        if self.groups and total > _MANY and self.viewer.collection:
-            # A log may lie within one year, so its first moments are tried one by one.
-            first = Sql(
-                "SELECT number FROM graph_moments WHERE ? ORDER BY instant, number LIMIT ?", self.condition, reach
-            )
-            found = "SELECT number FROM (?) tried WHERE ? LIMIT ? OFFSET ?"
-            if (
-                len(numbers := await self._numbers(found, first, self._index.holds(self.groups), limit, offset))
-                == limit
-            ):
-                return await self._hydrated(numbers)
-        while self.groups and total > _MANY and (last := await self._numbers(later, since.earliest, reach)):
-            years = Period.of_years(since.year, last[0] // 10_000)
+        first = Sql(
+            "SELECT number FROM graph_moments WHERE instant BETWEEN ? AND ? AND ? ORDER BY instant, number LIMIT ?",
+            *_instants_around(period),
+            self._unindexed_condition,
+            reach,
+        )
+        found = "SELECT number FROM (?) tried WHERE ? LIMIT ? OFFSET ?"
+        if len(numbers := await self._numbers(found, first, self._has_tokens, limit, offset)) == limit:
+            return await self._hydrated(numbers)
+        later = "SELECT begins FROM graph_moments WHERE begins >= ? ORDER BY begins LIMIT 1 OFFSET ?"
+        while last := await self._numbers(later, period.first.earliest, reach := 4 * reach):
+            years = Period.of_years(period.first.year, last[0] // 10_000)
             if len(page := await self.having(tokens.in_years(years))._by_date(limit, offset)) == limit:
                 return page
-            reach *= 4
         return await self._by_date(limit, offset)
 
     async def _by_date(self, limit: int, offset: int) -> list[Moment]:
@@ -198,9 +215,8 @@ class Matching:
         famous = famous.having([tokens.WELL_KNOWN])
         tiers = [(famous, False), (self, total > _MANY)]
         if named:
-            # Far fewer have the words in their names, so it takes far more matches for those to be many.
             in_name = self.having(*named)
-            are_many = total > MAX_MATCHES and await in_name._has_many()
+            are_many = total > _MANY and await in_name._has_many()
             tiers = [(famous.having(*named), False), tiers[0], (in_name, are_many), tiers[1]]
         wanted = offset + limit
         numbers: dict[int, None] = {}  # A later tier repeats the moments of an earlier one.
@@ -226,11 +242,11 @@ class Matching:
                 SELECT number, CASE WHEN ? THEN true ELSE false END AS allowed FROM graph_moments WHERE ?
                 ORDER BY {_BEST_KNOWN} LIMIT ?
             """
-            reach = Sql(top, self.condition, among, self.reach * wanted)
-            has_tokens = self._index.holds(self.groups) if self.groups else Sql("true")
+            reach = Sql(top, self.condition, among, _INDEXED_REACH * wanted)
             # Both databases keep the subquery's order. Were it stated again, SQLite would read all of it and sort.
-            found = "SELECT number FROM (?) tried WHERE allowed AND ? LIMIT ?"
-            if len(numbers := await self._numbers(found, reach, has_tokens, wanted)) == wanted:
+            found = "SELECT number FROM (SELECT number FROM (?) top WHERE allowed LIMIT ?) tried WHERE ? LIMIT ?"
+            numbers = await self._numbers(found, reach, _TOKENS_REACH * wanted, self._has_tokens, wanted)
+            if len(numbers) == wanted:
                 return numbers
         # Negating hides the order's own index.
         ordered = "? ORDER BY -importance, -link_count, length(name), number LIMIT ?"

@@ -1,6 +1,7 @@
 """Reads of the whole graph that need no full-text index: one moment, a branch of paths, the totals."""
 
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from timepoint_graph.moments import Moment, Viewer
 from timepoint_graph.storage.counts import CONFIDENCE_UNITS, COUNTED_DEPTH
 from timepoint_graph.storage.repository import GraphRepository
 from timepoint_graph.storage.rows import audiences_of, in_audience, moments_from, visible
+from timepoint_graph.tables import YEAR
 from timepoint_runtime.database.sql import Sql
 from timepoint_runtime.dates import UNDATED
 
@@ -22,6 +24,7 @@ _STATS = ("layer", "edge_type", "source", "source_type", "schema_version", "text
 _MOST_KINDS = 25
 _DRAWN = 50
 _NAMED_IN_BROWSING = 200
+_YEAR = re.compile(r"/(-?[0-9]{1,5})")
 _NAMED = "SELECT path, name FROM graph_moments WHERE ? ORDER BY importance DESC, link_count DESC, begins, number"
 
 
@@ -46,6 +49,9 @@ class GraphReader:
             under = Sql(
                 f"number IN (SELECT number FROM graph_moments WHERE ? ORDER BY path LIMIT {MAX_MATCHES})", under
             )
+        elif (year := _YEAR.fullmatch(prefix)) and counted.total() > _NAMED_IN_BROWSING:
+            # CASE hides the paths from the planner, so that the index leads that has the best known first.
+            under = Sql(f"{YEAR} = ? + 100000 AND CASE WHEN ? THEN true ELSE false END", int(year[1]), under)
         rows = await self.store.fetch(f"{_NAMED} LIMIT {_NAMED_IN_BROWSING}", under) if shown and prefix != "/" else []
         return branches(prefix, rows, shown)
 

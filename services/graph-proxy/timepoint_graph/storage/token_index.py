@@ -34,8 +34,13 @@ class TokenIndex:
 
     def holds(self, groups: Groups) -> Sql:
         """Whether `number` matches, by reading its own tokens. FTS5 would set up a whole search for each moment."""
-        verdict = self._matches(groups) if self.is_postgres else Sql.joined(" AND ", map(self._has_one_of, groups))
-        return Sql("(SELECT ? FROM graph_search WHERE graph_search.rowid = number)", verdict)
+        if not groups:
+            return Sql("true")
+        if self.is_postgres:
+            return Sql("(SELECT ? FROM graph_search WHERE graph_search.rowid = number)", self._matches(groups))
+        # This is the plain table in which FTS5 keeps what it was given.
+        verdict = Sql.joined(" AND ", map(self._has_one_of, groups))
+        return Sql("(SELECT ? FROM graph_search_content WHERE graph_search_content.id = number)", verdict)
 
     def insertion(self) -> str:
         tokens = "array_to_tsvector(string_to_array(?, ' '))" if self.is_postgres else "?"
@@ -48,7 +53,7 @@ class TokenIndex:
 
     def _has_one_of(self, tokens: Collection[str]) -> Sql:
         spaced = [f" {token} " for token in self._spelt(tokens)]
-        return Sql("(" + " OR ".join(["instr(' ' || tokens || ' ', ?)"] * len(spaced)) + ")", *spaced)
+        return Sql("(" + " OR ".join(["instr(' ' || c0 || ' ', ?)"] * len(spaced)) + ")", *spaced)
 
     def _matches(self, groups: Groups, without: Collection[str] = (), *, inline: bool = False) -> Sql:
         both, either, but_not = (" & ", " | ", " & !") if self.is_postgres else (" AND ", " OR ", " NOT ")

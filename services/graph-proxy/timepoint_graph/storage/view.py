@@ -25,11 +25,13 @@ from timepoint_runtime.database.sql import Sql
 
 _MOST_AMONG = 1000
 _USUAL_LINKS = 25  # Of one moment.
+_HUB_LINKS = 200
 _MUTUAL = frozenset(kind for kind in EdgeType if reverse_type(kind) is kind)
 SIDES = (("source", "target"), ("target", "source"))
 
 LINK_COLUMNS = ", ".join(f"link.{column.name}" for column in links.columns)
-_OUTLINES = "SELECT source, target, type, weight, {near} FROM {table} WHERE {near} = ANY(?) AND {of_type} AND ?"
+_BETWEEN = f"SELECT {LINK_COLUMNS} FROM {{}} AS link WHERE source = ANY(?) AND target = ANY(?) AND ? LIMIT ?"
+_OUTLINES = "SELECT source, target, type, weight FROM {table} WHERE {near} = ANY(?) AND {of_type} AND ?"
 _HEAVIEST = "FROM {table} WHERE {near} = ends.value AND type = types.value AND ? ORDER BY weight DESC, {far} LIMIT ?"
 _ON_POSTGRES = f"""
     SELECT {LINK_COLUMNS}, ends.value
@@ -127,13 +129,23 @@ class StoredView:
         return Links([*map(link_from, {row[:3]: row for row in rows}.values())], truncated)
 
     async def links_among(self, ids: Collection[str]) -> Links:
+        rows = await self._between([*ids], [*ids])
+        return Links([*map(link_from, rows[:_MOST_AMONG])], truncated=len(rows) > _MOST_AMONG)
+
+    async def joining_links(self, ids: Sequence[str], others: Sequence[str]) -> Sequence[Link]:
+        """Each pair is looked up, so only for a moment that has more links than there are others."""
+        others = [*others[:_MOST_AMONG]]
+        many = "SELECT id FROM graph_moments WHERE id = ANY(?) AND link_count > ?"
+        hubs = [hub for (hub,) in await self.store.fetch(many, [*ids], max(len(others), _HUB_LINKS))]
+        return [*map(link_from, await self._between(hubs, others) + await self._between(others, hubs))] if hubs else []
+
+    async def _between(self, sources: list[str], targets: list[str]) -> list[Any]:
         rows: list[Any] = []
         for table in self._tables:
-            inside = (
-                f"SELECT {LINK_COLUMNS} FROM {table} AS link WHERE source = ANY(?) AND target = ANY(?) AND ? LIMIT ?"
+            rows += await self.store.fetch(
+                _BETWEEN.format(table), sources, targets, self._shown(table), _MOST_AMONG + 1
             )
-            rows += await self.store.fetch(inside, [*ids], [*ids], self._shown(table), _MOST_AMONG + 1)
-        return Links([*map(link_from, rows[:_MOST_AMONG])], truncated=len(rows) > _MOST_AMONG)
+        return rows
 
     async def page(self, moment_id: str, types: Collection[EdgeType], offset: int, limit: int) -> Links:
         """Counting and skipping read only the index, so a late page costs about what the first does."""
@@ -176,7 +188,7 @@ class OutlineView(StoredView):
     """For a search that reads many links and shows a few. A link may have only its ends, type and weight."""
 
     async def links(self, ids: Collection[str], types: Collection[EdgeType], most: int) -> Links:
-        """Unless there is a hub among the moments, it reads only an index."""
+        """It reads only an index. So when it leaves links out, they need not be the lightest."""
         if not (ids and types):
             return Links([])
         rows: list[Any] = []
@@ -184,10 +196,9 @@ class OutlineView(StoredView):
         parts = [[*ids], self._allowed] * len(_stored_as(types))
         for table in reversed(self._tables):
             rows += await self.store.fetch(_outlines(table, types), *parts, limit)
-        if len(rows) >= limit or _any_has_more(rows, most):
-            return await super().links(ids, types, most)
         weights = {row[:3]: row[3] for row in rows}
-        return Links([Link(one, TYPES[kind], other, "", weight) for (one, other, kind), weight in weights.items()])
+        found = [Link(one, TYPES[kind], other, "", weight) for (one, other, kind), weight in weights.items()]
+        return Links(found, truncated=len(rows) >= limit)
 
     async def filled(self, chain: Walk) -> Walk:
         """The chain with its links in full."""
