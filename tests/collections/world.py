@@ -8,7 +8,7 @@ from sqlalchemy import select
 from tests.graph.sample import STORM
 from tests.support.gateway import Gateway, key_of
 from timepoint_graph import tables
-from timepoint_graph.storage.repository import GraphRepository
+from timepoint_graph.storage.repository import LAST_WRITE, GraphRepository
 from timepoint_graph.storage.token_index import entries
 
 
@@ -68,4 +68,5 @@ async def every_row(history):
     reads = {name: select(table) for name, table in tables.metadata.tables.items()} | {
         "search": select(entries.c.rowid)
     }
+    reads[tables.state.name] = select(tables.state).where(tables.state.c.name != LAST_WRITE)
     return {name: {*map(tuple, await store.rows(read))} for name, read in reads.items()}

@@ -63,6 +63,40 @@ async def test_a_crowded_timeline_is_in_order_though_its_first_years_hold_few_ma
     assert names(found["items"]) == [each.name for each in sorted(FLOODS, key=lambda m: m.date.earliest)][offset:][:2]
 
 
+@pytest.mark.parametrize("reach", [1, 16])
+@pytest.mark.parametrize(("user", "last"), [("bob", []), ("ada", ["Flood of my cellar"])])
+async def test_a_crowded_timeline_starts_where_its_period_does(history, monkeypatch, reach, user, last):
+    monkeypatch.setattr("timepoint_graph.storage.matching._MANY", 1)
+    monkeypatch.setattr("timepoint_graph.storage.matching._FIRST_REACH", reach)
+
+    found = await history.call("get_timeline", key_of(user), topic="flood", period="June 1900 to 1910", limit=2)
+
+    assert names(found["items"]) == ["Flood in summer", *last, "Flood in autumn"][:2]
+
+
+@pytest.mark.parametrize("year", ["1900", "30 BC"])
+async def test_a_crowded_year_names_its_best_known_moments(new_database, monkeypatch, year):
+    monkeypatch.setattr("timepoint_graph.storage.reader._NAMED_IN_BROWSING", 3)
+    fairs = [moment(f"Fair {n}", f"{n + 1} May {year}", importance=n / 10) for n in range(4)]
+    undated = moment("Harvest", year, importance=0.25)
+    hidden = moment("My fair", f"9 May {year}", importance=0.5, owner="ada", public=False)
+    async with graph_of(await new_database(), [*fairs, undated, hidden, *FLOODS[1:3]]) as history:
+        found = await history.call("browse_graph", path=f"/{undated.date.year}")
+
+    assert [(item["count"], item["events"]) for item in found["items"]] == [(4, ["Fair 3", "Fair 2"]), (1, ["Harvest"])]
+
+
+async def test_a_search_that_checked_only_some_moments_does_not_say_that_there_is_none(new_database, monkeypatch):
+    rumours = [moment(f"Riot {n}", "1880", "France", summary="Talk of a treaty.", importance=0.3) for n in range(3)]
+    async with graph_of(await new_database(), [*rumours, moment("Treaty of Arles", "1700", "France")]) as history:
+        whole = await history.call("search_moments", query="treaty france")
+        monkeypatch.setattr("timepoint_graph.builtin.searching._RANKED", 2)
+        cut = await history.call("search_moments", query="treaty france")
+
+    assert names(whole["items"])[0] == "Treaty of Arles"
+    assert (cut["items"], cut["total_is_lower_bound"], "there are more" in cut["note"]) == ([], True, True)
+
+
 @pytest.fixture(scope="module")
 async def tides(new_database):
     """Each tide has more links than the one before. So has each market day, and those have more than most tides."""
@@ -76,11 +110,12 @@ async def tides(new_database):
 
 
 @pytest.mark.parametrize("reach", [1, 3, 60])
-async def test_the_best_known_are_the_same_however_many_of_the_most_linked_are_tried_first(tides, monkeypatch, reach):
+@pytest.mark.parametrize("bound", ["_TOKENS_REACH", "_INDEXED_REACH"])
+async def test_the_best_known_are_the_same_however_many_are_tried_first(tides, monkeypatch, bound, reach):
     monkeypatch.setattr("timepoint_graph.storage.matching._MANY", 2)
-    monkeypatch.setattr("timepoint_graph.storage.matching._LINKED_REACH", reach)
+    monkeypatch.setattr(f"timepoint_graph.storage.matching.{bound}", reach)
 
-    for filters in ({"topic": "surge"}, {"period": "1900-1999"}):
+    for filters in ({"topic": "surge"}, {"period": "1900-1999"}, {"topic": "surge", "period": "1900-1999"}):
         pages = [await tides.call("get_timeline", highlights=True, limit=1, offset=n, **filters) for n in range(8)]
 
         assert [name for page in pages for name in names(page["items"])] == [

@@ -49,9 +49,17 @@ async def test_a_walk_reaches_each_moment_at_its_true_distance(history, seed, di
         assert all(reference(seed, "future").has_edge(edge["source"], edge["target"]) for edge in walk["edges"][:5])
 
 
+@pytest.fixture(params=["few links", "hubs"])
+def hubs(request, monkeypatch):
+    """Makes a hub of any moment that has three links."""
+    if request.param == "hubs":
+        for name, value in (("walks._FAN_OUT", 1), ("storage.view._HUB_LINKS", 2), ("storage.view._USUAL_LINKS", 1)):
+            monkeypatch.setattr(f"timepoint_graph.{name}", value)
+
+
 @pytest.mark.parametrize("direction", ["future", "both"])
 @pytest.mark.parametrize("seed", SEEDS)
-async def test_a_chain_is_the_shortest_causal_one_or_else_the_shortest_of_any_kind(history, seed, direction):
+async def test_a_chain_is_the_shortest_causal_one_or_else_the_shortest_of_any_kind(history, hubs, seed, direction):
     graph, chance = reference(seed, direction), random.Random(seed)
     for _ in range(12):
         start, goal = sorted(chance.choices([*graph], k=2))

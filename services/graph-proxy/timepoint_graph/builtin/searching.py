@@ -55,7 +55,7 @@ class Searcher:
         partial = len(ranked) - len(best)
         if not ranked:
             near = nearest_first(query, in_order([*whole, *parts])[:_NEAR])
-            return Matches(query, [], 0, near=near or await self._near(query, selection))
+            return Matches(query, [], 0, total <= _RANKED, near or await self._near(query, selection))
         page = ranked[selection.offset :][: selection.limit]
         if len(page) < selection.limit and total > _RANKED:
             skipped = max(selection.offset - partial, _RANKED)

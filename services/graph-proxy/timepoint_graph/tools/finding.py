@@ -41,6 +41,7 @@ _ASK_FOR_EVIDENCE = (
     "These are the events, and no answer. To learn whether one led to the other, call get_evidence with from_path "
     "and to_path."
 )
+_NARROW = "Try the usual English name, or add a year or a place."
 _THEN_ASK_FOR_EVIDENCE = "With two events' paths, get_evidence says whether one led to the other."
 
 
@@ -158,6 +159,8 @@ def _interpretation(found: Matches) -> Interpretation:
 def _caveat(found: Matches, offset: int) -> str | None:
     if not found.total:
         warning = " The near_matches are other events, unless what differs is only wording." if found.near else ""
+        if not found.counted_all:
+            return f"Nothing matches among the moments that were checked, but there are more.{warning} {_NARROW}"
         return f"Nothing matches.{warning} Try the usual English name, fewer words, or no filters."
     if not offset and all(each.unmatched for each in found.ranked):
         return "These match only part of the query. The graph may not hold what you mean."
