@@ -17,7 +17,7 @@ from scripts.events.day_pages import rows_from_days
 from scripts.events.identity import Event, by_ids, by_names, title_of, unknown, with_core
 from scripts.events.places import Gazetteer
 from scripts.events.rows import File, Parts, parts_of, read_rows, records
-from scripts.events.twins import without_copies, without_twins
+from scripts.events.twins import without_renamed_core, without_second_items
 from scripts.events.wholes import part_of_links
 from timepoint_graph.claims.best_view import best_moment, disagrees
 from timepoint_graph.claims.claim import STARTER, History, MomentClaim, Rank
@@ -83,7 +83,7 @@ def _events(folder: Path, core: list[Moment]) -> list[Event]:
     events = [event for event in by_ids(read_rows(folder)) if _is_event(event, left_out)]
     events = with_core(by_names(events), core, _CORRECTIONS["core"])
     new = [event for event in rows_from_days(records(folder, File.DAYS.value), events) if _is_event(event, left_out)]
-    return without_copies(without_twins([*events, *unknown(new, events)]))
+    return without_second_items(without_renamed_core([*events, *unknown(new, events)]))
 
 
 def _is_event(event: Event, left_out: set[str]) -> bool:

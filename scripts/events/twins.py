@@ -9,7 +9,7 @@ from scripts.events.identity import Event, certainty
 _SAME_FIELD_KM = 25
 
 
-def without_twins(events: Sequence[Event]) -> list[Event]:
+def without_renamed_core(events: Sequence[Event]) -> list[Event]:
     """Leaves out "Second Turkish Siege of Vienna" if the core has a "Second Siege of Vienna" in that year."""
     numbered = [
         (event.years, {*names.words_of(name)})
@@ -26,7 +26,7 @@ def without_twins(events: Sequence[Event]) -> list[Event]:
     return [event for event in events if event.core or not (names.ordinal_of(event.name) and is_twin(event))]
 
 
-def without_copies(events: Sequence[Event]) -> list[Event]:
+def without_second_items(events: Sequence[Event]) -> list[Event]:
     """Wikidata often has a second item for an event, made for another language's article and named after that."""
     kept: dict[tuple[int, str | None], list[Event]] = defaultdict(list)
     copies = set()

@@ -12,7 +12,7 @@ from tests.support.waiting import eventually
 from timepoint_edge.repository import KeyRepository
 
 SERVE = ["serve", "--transport", "stdio", "--toolsets", "time"]
-EVERY_TOOLSET = ["--toolsets", "history,time,teams,booking"]
+EVERY_TOOLSET = ["--toolsets", "time,all"]
 
 
 @asynccontextmanager

@@ -73,9 +73,7 @@ def run(
 
 
 def _read_toolsets(names: str) -> frozenset[ToolsetName]:
-    if names == "all":
-        return frozenset(Toolset)
-    try:
-        return frozenset(TOOLSETS[name.strip().lower()] for name in names.strip(", ").split(","))
-    except KeyError:
+    asked = {name.strip().lower() for name in names.strip(", ").split(",")}
+    if not asked <= {"all", *TOOLSETS}:
         session.fail(f"--toolsets takes any of {', '.join(TOOLSETS)}, not {names!r}.")
+    return frozenset(Toolset) if "all" in asked else frozenset(TOOLSETS[name] for name in asked)
