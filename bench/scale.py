@@ -20,8 +20,8 @@ from tests.support.databases import NO_STARTER
 LARGE = int(os.environ.get("BENCH_MOMENTS", 1_000_000))
 SMALL, _ = SIZES = (LARGE // 10, LARGE)
 DATABASES = ("SQLite", "PostgreSQL")
-WARM_UP_CALLS, CALLS_A_TURN, MOST_TURNS = 4, 8, 25
-SECONDS_A_KIND = 1
+WARM_UP_CALLS, CALLS_A_TURN, FEWEST_TURNS, MOST_TURNS = 8, 8, 6, 50
+SECONDS_A_KIND = 2
 MOST_GROWTH = 2
 # BENCH_KINDS narrows the run to the kinds of call whose names hold it.
 KINDS = [kind for kind in Questions(SMALL, random.Random()).kinds() if os.environ.get("BENCH_KINDS", "") in kind]
@@ -75,9 +75,9 @@ async def _cpu_ms(servers: Sequence[tuple[int, Processes]], kind: str) -> list[f
         await send(port, requests(ask, WARM_UP_CALLS), 1)
     end = time.monotonic() + SECONDS_A_KIND
     with meters[0].running(), meters[1].running():
-        for _ in range(MOST_TURNS):
+        for turn in range(1, MOST_TURNS + 1):
             for (port, _), ask, meter in zip(servers, asks, meters, strict=True):
                 meter.latencies += (await send(port, requests(ask, CALLS_A_TURN), 1)).latencies
-            if time.monotonic() > end:
+            if turn >= FEWEST_TURNS and time.monotonic() > end:
                 break
     return [meter.cpu_ms() for meter in meters]

@@ -242,7 +242,9 @@ class Matching:
                 SELECT number, CASE WHEN ? THEN true ELSE false END AS allowed FROM graph_moments WHERE ?
                 ORDER BY {_BEST_KNOWN} LIMIT ?
             """
-            reach = Sql(top, self.condition, among, _INDEXED_REACH * wanted)
+            # PostgreSQL reads the row of each entry, since that index holds only the length of a name.
+            reads_rows = self.groups and self.store.database.is_postgres
+            reach = Sql(top, self.condition, among, (_TOKENS_REACH if reads_rows else _INDEXED_REACH) * wanted)
             # Both databases keep the subquery's order. Were it stated again, SQLite would read all of it and sort.
             found = "SELECT number FROM (SELECT number FROM (?) top WHERE allowed LIMIT ?) tried WHERE ? LIMIT ?"
             numbers = await self._numbers(found, reach, _TOKENS_REACH * wanted, self._has_tokens, wanted)
