@@ -62,7 +62,7 @@ def _targets(runs: dict[tuple[str, str, int], Run]) -> Table:
     rate = round(MANY * sum(ROWS_PER_EVENT.values()) / ours)
     rows = [
         at_least(f"{MANY:,} moments with three links each into SQLite, rows a CPU second", rate, ROWS_A_CPU_SECOND),
-        ratio("The same, over the release", ours, release, "CPU s", 1),
+        ratio("The same, over the release", ours, release, "CPU s", 1 / 3),
     ]
     for where in (SQLITE, POSTGRES):
         few, many = (runs[where, "links", size] for size in (FEW, MANY))

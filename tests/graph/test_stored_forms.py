@@ -10,6 +10,9 @@ from timepoint_graph import tables
 from timepoint_graph.claims.claim import Citation, LinkClaim, MomentClaim
 from timepoint_graph.claims.matching import keys_of
 from timepoint_graph.moments import Source
+from timepoint_graph.paths import slug
+from timepoint_graph.search.profile import NAME, profile_of, wording_of
+from timepoint_graph.search.words import stem
 from timepoint_graph.storage import records
 from timepoint_graph.storage.claims import digest
 from timepoint_graph.storage.reindexing import INDEX_VERSION
@@ -30,7 +33,7 @@ SAMPLE = moment(
 
 
 def test_the_search_tokens_are_those_of_this_index_version():
-    assert (INDEX_VERSION, " ".join(sorted(tokens_of(SAMPLE).split()))) == (
+    assert (INDEX_VERSION, " ".join(sorted(tokens_of(SAMPLE, wording_of(SAMPLE)).split()))) == (
         2,
         "3 aesir armi cross d_8_2 die europ generous is_lasting is_well_known itali march n_aesir n_cross n_die n_sky "
         "n_war n_world n_wwii n_zoe napoleon p_europ p_itali p_r_eurasia p_r_europe p_r_mediterranean "
@@ -87,3 +90,17 @@ async def test_a_lost_index_is_rebuilt_by_the_command_and_an_old_one_at_start_up
         await lose_index(history, INDEX_VERSION - 1)
     async with graph_of(environment) as restarted:
         await assert_whole(restarted)
+
+
+def test_the_index_has_the_words_that_ranking_sees():
+    apart = moment("War of the world", "1900", summary="It was the first", tags=("world war", "one"))
+    for each in (SAMPLE, apart, *MOMENTS):
+        wording, profile = wording_of(each), profile_of(each)
+        assert tuple(wording.words) == profile.words
+        assert {*map(stem, wording.in_names)} == {root for root, how in profile.strengths.items() if how == NAME}
+
+
+def test_a_long_slug_ends_with_a_whole_word_unless_no_slug_could_hold_that_word():
+    assert slug(f"{'a' * 30} {'b' * 29} c") == f"{'a' * 30}-{'b' * 29}"
+    assert slug(f"{'a' * 30} {'b' * 30}") == "a" * 30
+    assert slug(f"{'a' * 30} {'b' * 61}") == f"{'a' * 30}-{'b' * 29}"

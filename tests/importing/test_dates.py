@@ -7,9 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from timepoint_api.history.common import Calendar
+from timepoint_graph.date_parsing import plain_date
+from timepoint_graph.importing.doubtful_dates import read_doubtful_date
 from timepoint_graph.importing.event_dates import dates_of
 from timepoint_graph.importing.options import BadRow, RowContext
 from timepoint_graph.importing.wikidata import read_instant
+from timepoint_runtime.dates import Period
 
 
 def read(row, context=None):
@@ -251,3 +254,25 @@ async def test_rows_that_release_301145a_read_differently_are_corrected_and_not_
         "21 February 1916 07:15",
         "between 1850 and 1860",
     ]
+
+
+@given(
+    st.sampled_from(["{year}", "{year:04}-{month:02}-{day:02}", "{day} {name} {year}", "{day:02} {name} {year:03}"]),
+    st.fixed_dictionaries(
+        {
+            "year": st.integers(0, 2200),
+            "month": st.integers(0, 13),
+            "day": st.integers(0, 32),
+            "name": st.sampled_from(["Feb", "SEPT", "October", "bc", "to"]),
+        }
+    ),
+    st.sampled_from([None, *Calendar]),
+)
+def test_the_quick_reading_of_a_plain_date_is_the_full_one(form, parts, calendar):
+    if date := plain_date(text := form.format(**parts), calendar):
+        assert read_doubtful_date(text, calendar=calendar) == Period(date, date)
+
+
+def test_the_usual_forms_of_a_date_are_plain():
+    dates = map(plain_date, ("1066", "1066-10-14", "14 Oct 1066", "45000", "31 Feb 1066"))
+    assert [*map(str, dates)] == ["1066", "14 October 1066", "14 October 1066", "None", "None"]

@@ -25,7 +25,7 @@ async def test_each_bad_link_says_why(graph):
 
 async def test_links_that_do_not_fit_in_memory_keep_their_files_lines_and_ends(graph, monkeypatch):
     monkeypatch.setattr(staging, "_ENDS_IN_MEMORY", 1)
-    monkeypatch.setattr(staging, "_LINKS_TOGETHER", 2)
+    monkeypatch.setattr(importer, "_READ_AT_ONCE", 2)
     monkeypatch.setattr(importer, "_LINKS_AT_ONCE", 2)
     await graph.table(EVENTS)
     files = graph.file("one.csv", "from,to\n1,2\n3,9\n1,3\n"), graph.file("other.csv", "from,to\n2,4\n4,1\n1,4\n1,9\n")
@@ -68,3 +68,20 @@ async def test_a_part_is_linked_to_its_whole_from_either_end(graph, row):
     await graph.table(EVENTS)
     await graph.table(f"from,type,to\n{row}", "links.csv")
     assert [link.key for link in await graph.links()] == [("row:2@events", "part_of", "row:1@events")]
+
+
+async def test_parts_that_share_a_transaction_keep_the_fuller_repeat_and_are_undone(either_graph, monkeypatch):
+    for name, size in (("_READ_AT_ONCE", 70), ("_EVENTS_AT_ONCE", 110), ("_LINKS_AT_ONCE", 110)):
+        monkeypatch.setattr(importer, name, size)
+    graph = either_graph
+    events = "".join(f"{n},Fair {n},{1500 + n}\n" for n in range(250))
+    links = "".join(f"0,{n},\n" for n in range(1, 250))
+    files = (
+        graph.file("fairs.csv", f"id,name,date\n{events}7,Fair 7,1507\n"),
+        graph.file("links.csv", f"from,to,reason\n{links}0,3,It drew a crowd.\n"),
+    )
+    assert await graph.load(*files) == (499, 1, 1)
+    assert sorted(moment.link_count for moment in await graph.moments()) == [*[1] * 249, 249]
+    assert [link.target for link in await graph.links() if link.reason] == ["row:3@fairs"]
+    await graph.undo(graph.batch)
+    assert await graph.claims() == await graph.moments() == []

@@ -115,7 +115,7 @@ async def _import(runtime: Runtime, files: list[Path], options: "Options") -> "I
     console = plain_stderr()
     if runtime.environment.get("CLOCKCHAIN_URL"):
         console.print("CLOCKCHAIN_URL is set, so the tools will not show what is imported until it is unset.")
-    with Progress(console=console, redirect_stdout=False) as progress:
+    with Progress(console=console, auto_refresh=console.is_terminal, redirect_stdout=False) as progress:
         async with importing(await open_graph(runtime), options, console.print) as importer:
             for number, path in enumerate(files, 1):
                 step = f"File {number} of {len(files)}"

@@ -12,6 +12,7 @@ DAY = 86_400
 LAST_JULIAN_YEAR = 1923
 _FIRST_GREGORIAN_DAY = (1582, 10, 15)
 _YEARS_CALENDARS_DRIFT = 2 + MAX_YEAR // 40_000  # At most: three days in 400 years, a missing year 0, and offsets.
+_CALENDARS = tuple(Calendar)
 _FOREVER = 2**50
 _WIDEST_OFFSET = 14 * 3600
 
@@ -128,7 +129,7 @@ class Date:
     @property
     def instant(self) -> int:
         """A number that sorts by real time, across calendars and offsets. A coarser date comes before those in it."""
-        known = sum(part is not None for part in (self.month, self.day, self.time))
+        known = 3 - (self.month, self.day, self.time).count(None)
         return 4 * (self._span(self.calendar).first - 60 * (self.offset or 0)) + known
 
     def spans(self, *, leniently: bool = False) -> list[Span]:
@@ -137,7 +138,7 @@ class Date:
             return [span for reading in self.readings for span in reading.spans(leniently=leniently)]
         slack = self._slack if leniently and self.approximate else 0
         spans = []
-        for calendar in (self.calendar,) if self.calendar_known else Calendar:
+        for calendar in (self.calendar,) if self.calendar_known else _CALENDARS:
             first, last = self._span(calendar)
             first = -_FOREVER if self.qualifier == "before" else first
             last = _FOREVER if self.qualifier == "after" else self.until.spans()[-1].last if self.until else last
@@ -182,6 +183,8 @@ class Date:
         if self.time:
             first += 3600 * int(self.time[:2]) + 60 * int(self.time[2:]) + (self.second or 0)
             return Span(first, first + (59 if self.second is None else 0))
+        if self.month and self.day:
+            return Span(first, first + DAY - 1)
         month = self.month or 12
         last = _day_number(self.year, month, self.day or _days_in(self.year, month, calendar), calendar)
         return Span(first, DAY * (last + 1) - 1)

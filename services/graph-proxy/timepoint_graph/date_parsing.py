@@ -40,6 +40,9 @@ _DATES = [
         r"(?P<month>0?\d|1[0-2])/(?P<year>\d{4})",
     )
 ]
+_PLAIN = re.compile(
+    r"(?:(?P<day>\d\d?) (?P<month>[a-z]+) )?(?P<year>1?\d{3}|20\d\d)(?(day)|(?:-(?P<mm>\d\d)-(?P<dd>\d\d))?)", re.ASCII
+)
 _DAYS_OF_YEAR = [
     re.compile(form)
     for form in (rf"{_DAY}(?: of |[ -])?{_MONTH}", rf"{_MONTH}[ -](?:the )?{_DAY}", r"(?P<month>\d\d)-(?P<day>\d\d)")
@@ -83,6 +86,17 @@ def read_date(text: str, day_order: DayOrder | None = None, calendar: Calendar |
         return period
     first = replace(period.first, approximate=True)
     return Period(first, first if period.first == period.last else period.last)
+
+
+def plain_date(text: str, calendar: Calendar | None = None) -> Date | None:
+    """What `read_date` gives for 1066, 1066-10-14 or 14 October 1066, far sooner. None for any other text."""
+    if not (found := _PLAIN.fullmatch(text.lower())):
+        return None
+    year, month, day = found["year"], found["month"] or found["mm"] or "0", found["day"] or found["dd"] or "0"
+    try:
+        return Date.of(int(year), month_number(month) or None, int(day) or None, calendar=calendar)
+    except BadDate:
+        return None
 
 
 def read_day_of_year(text: str) -> tuple[int, int]:

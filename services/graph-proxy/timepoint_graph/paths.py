@@ -1,7 +1,6 @@
 """A moment's address: /year/month/day/time/country/region/city/slug. It is only ever compared, never interpreted."""
 
 import re
-import textwrap
 from functools import lru_cache
 
 from anyascii import anyascii
@@ -16,9 +15,10 @@ _WORD = re.compile("[a-z0-9]+")
 
 
 def make_path(date: Date, place: Place, name: str) -> str:
-    when = (date.year, date.month and MONTHS[date.month - 1].lower(), date.day, date.time)
-    where = [part and slug(part) for part in (place.country, place.region, place.city)]
-    return "".join([f"/{segment or UNKNOWN}" for segment in (*when, *where, slug(name) or "moment")])
+    month = date.month and MONTHS[date.month - 1].lower()
+    when = f"{date.year or UNKNOWN}/{month or UNKNOWN}/{date.day or UNKNOWN}/{date.time or UNKNOWN}"
+    where = [(part and slug(part)) or UNKNOWN for part in (place.country, place.region, place.city)]
+    return f"/{when}/{'/'.join(where)}/{slug(name) or 'moment'}"
 
 
 def slug(text: str) -> str:
@@ -28,8 +28,12 @@ def slug(text: str) -> str:
 
 @lru_cache(1024)  # Rows share their places and their source.
 def _slug(text: str) -> str:
-    words = " ".join(_WORD.findall(anyascii(text).lower().replace("'", "")))
-    return (textwrap.wrap(words, _LONGEST_SLUG)[0] if len(words) > _LONGEST_SLUG else words).replace(" ", "-")
+    words = _WORD.findall(anyascii(text).lower().replace("'", ""))
+    if len(whole := "-".join(words)) <= _LONGEST_SLUG:
+        return whole
+    fitting = whole[: _LONGEST_SLUG + 1].split("-")[:-1]
+    is_too_long = len(words[len(fitting)]) > _LONGEST_SLUG  # Only such a word is cut.
+    return whole[:_LONGEST_SLUG] if is_too_long else "-".join(fitting)
 
 
 def with_outer_slash(path: str) -> str:

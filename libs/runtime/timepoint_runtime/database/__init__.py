@@ -9,9 +9,11 @@ import time
 from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
+import orjson
 from sqlalchemy import (
     ARRAY,
     BigInteger,
@@ -40,6 +42,10 @@ from timepoint_runtime.database.revisions import newest_revision, revision_of, v
 from timepoint_runtime.database.sql import Sql
 
 T = TypeVar("T", str, int)
+
+_ROWS_TO_A_STATEMENT = 100
+# Such a write lands all over its indexes, and a statement of many rows keeps a temporary copy of each page.
+_FOR_LARGE_WRITES = ("PRAGMA cache_size = -16000", "PRAGMA temp_store = MEMORY")
 
 log = logging.getLogger(__name__)
 
@@ -92,7 +98,7 @@ class Database:
 
     @asynccontextmanager
     async def write(
-        self, *, lock: str | Collection[str] | None = None, shared_lock: str | None = None
+        self, *, lock: str | Collection[str] | None = None, shared_lock: str | None = None, is_large: bool = False
     ) -> AsyncIterator[AsyncConnection]:
         """A transaction. Those that name the same lock take turns, in every process. Never nest two.
 
@@ -110,6 +116,8 @@ class Database:
                     yield connection
         else:
             async with self._sqlite_writer, self.read() as connection, connection.begin():
+                for pragma in _FOR_LARGE_WRITES if is_large else ():
+                    await connection.exec_driver_sql(pragma)
                 await connection.exec_driver_sql("BEGIN IMMEDIATE")
                 yield connection
 
@@ -144,10 +152,11 @@ class Database:
     ) -> None:
         """For many tuples, whose values the driver takes as they are. Without `columns`, each is a whole row."""
         names = [table.c[key].name for key in columns or table.c.keys()]
-        values = ", ".join("?" * len(names))
-        await self.execute_many(
-            connection, f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({values}) {on_conflict}", rows
-        )
+        into, row = f"INSERT INTO {table.name} ({', '.join(names)}) VALUES", f"({', '.join('?' * len(names))})"
+        full = len(rows) - len(rows) % _ROWS_TO_A_STATEMENT
+        lots = [(*chain(*rows[at : at + _ROWS_TO_A_STATEMENT]),) for at in range(0, full, _ROWS_TO_A_STATEMENT)]
+        await self.execute_many(connection, f"{into} {', '.join([row] * _ROWS_TO_A_STATEMENT)} {on_conflict}", lots)
+        await self.execute_many(connection, f"{into} {row} {on_conflict}", rows[full:])
 
     async def execute_many(self, connection: AsyncConnection, statement: str, rows: list[Any]) -> None:
         """Run a statement once for each tuple, with a `?` for each of its values."""
@@ -175,7 +184,7 @@ class Database:
         if self.is_postgres:
             halves = (func.unnest(literal([pair[at] for pair in pairs], ARRAY(Text))) for at in (0, 1))
             return tuple_(*columns).in_(select(*halves))
-        given = func.json_each(json.dumps([*pairs])).table_valued("value")
+        given = func.json_each(orjson.dumps([*pairs]).decode()).table_valued("value")
         # Without the casts, SQLite uses only the first column of an index.
         parts = (cast(func.json_extract(given.c.value, f"$[{at}]"), Text) for at in (0, 1))
         return tuple_(*columns).in_(select(*parts))

@@ -18,18 +18,22 @@ Ranks = Mapping[str, int]  # Those that the operator has set, by source name.
 
 
 def most_trusted_first(claims: Iterable[C], ranks: Ranks) -> list[C]:
+    if len(listed := [*claims]) < 2:
+        return listed
+
     def order(claim: Claim) -> tuple[Any, ...]:
         fills_only = isinstance(claim, MomentClaim) and claim.fills_only
         rank = ranks.get(claim.source.name, claim.rank)
         # Among equals, what is kept up to date goes before a snapshot.
         return fills_only, -rank, claim.origin != SYNC, claim.source.name, claim.origin, claim.key
 
-    listed = [*claims]
-    return sorted(listed, key=order) if len(listed) > 1 else listed
+    return sorted(listed, key=order)
 
 
 def best_moment(histories: Sequence[History], ranks: Ranks) -> Moment:
     """At least one of the claims must stand. Only the id depends on which came first."""
+    if len(histories) == 1 and _is_its_own_view(histories[0]):
+        return histories[0].claim.moment
     histories = sorted(histories, key=lambda history: history.age)
     standing = [history.claim for history in histories if not history.withdrawn]
     claims = most_trusted_first(
@@ -45,6 +49,13 @@ def best_moment(histories: Sequence[History], ranks: Ranks) -> Moment:
     if (moment_id, same_as, former_paths, other_url) == (view.id, view.same_as, view.former_paths, view.other_url):
         return view
     return replace(view, id=moment_id, same_as=same_as, former_paths=former_paths, other_url=other_url)
+
+
+def _is_its_own_view(only: History) -> bool:
+    """As most imported rows are: no other id, path or address is to be gathered."""
+    claim, moment = only.claim, only.claim.moment
+    has_more = claim.pinned_to or claim.citation or only.former_paths
+    return not (has_more or moment.same_as or moment.former_paths or moment.other_url is not None)
 
 
 def shares_an_audience(one: Moment, other: Moment) -> bool:

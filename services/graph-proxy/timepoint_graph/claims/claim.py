@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 
 from timepoint_graph.moments import COLLECTION_PREFIX, Link, Moment, Source
 from timepoint_graph.paths import slug
@@ -16,6 +17,7 @@ OF_SEVERAL_SOURCES = (STARTER, STARTER_COPY, UNRECORDED)
 _IMPORT, _USER = "import:", "user:"
 
 
+@lru_cache(64)
 def import_origin(name: str) -> str:
     return _IMPORT + (slug(name) or name)
 
@@ -112,7 +114,7 @@ class LinkClaim:
     def key(self) -> str:
         """A collection states each link once, whoever it credits."""
         key = " ".join(self.link.key)
-        return key if collection_of(self.origin) else f"{key} {self.source.name}"
+        return key if self.origin.startswith(COLLECTION_PREFIX) else f"{key} {self.source.name}"
 
 
 Claim = MomentClaim | LinkClaim

@@ -42,7 +42,7 @@ def keys_of(claim: MomentClaim) -> Keys:
     if moment.public:
         # A link's row may name its ends by these.
         keys.filed.update((name_key(moment.name), *map(alias_key, moment.aliases)))
-        keys.filed.update(each.rpartition("@")[0] for each in moment.ids if each.startswith(ROW_ID_PREFIX))
+        keys.filed.update([each.rpartition("@")[0] for each in moment.ids if each.startswith(ROW_ID_PREFIX)])
     if not claim.is_personal:
         for filed, sought in _likenesses(moment):
             keys.filed.add(filed)
@@ -61,11 +61,13 @@ def _likenesses(moment: Moment) -> Iterator[tuple[str, str]]:
     for name in map(_plain, (moment.name, *moment.aliases)):
         if date.day and not (moment.ended or date.qualifier):
             yield f"point {name} {date.year}", f"span {name} {date.year}"
-            yield from ((f"day {name} {span.first // DAY}",) * 2 for span in date.in_either_calendar().spans())
+            for span in date.in_either_calendar().spans():
+                yield (f"day {name} {span.first // DAY}",) * 2
             continue
         is_long = last - date.year > _MOST_YEARS or name != _plain(moment.name)
         for year in (date.year, last) if is_long else range(date.year, last + 1):
-            yield from ((f"span {name} {year}", f"{kind} {name} {year}") for kind in ("span", "point"))
+            yield f"span {name} {year}", f"span {name} {year}"
+            yield f"span {name} {year}", f"point {name} {year}"
 
 
 def name_key(name: str) -> str:
@@ -151,7 +153,7 @@ def is_its_articles_subject(claim: MomentClaim) -> bool:
 
 def _spellings(date: Date) -> set[int]:
     """A date with several readings may be any of them."""
-    return {each.earliest for each in date.readings or (date,)}
+    return {each.earliest for each in date.readings} or {date.earliest}
 
 
 def _has_alias(moment: Moment, name: str) -> bool:

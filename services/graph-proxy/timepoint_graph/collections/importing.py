@@ -79,7 +79,8 @@ class CollectionImporter:
             return Item(label, row, options=self.options), row["kind"] == "link"
         is_slide = timelinejs.is_slide(cells)
         cells = flattened(timelinejs.as_row(cells) if is_slide else cells)
-        if not ((is_link := columns.are_of_links(cells)) or columns.are_of_events(cells)):
+        header = columns.header(cells)
+        if not ((is_link := header.is_of_links) or header.is_of_events):
             raise BadRow(f"It is neither an event with a name and a date, nor a link. {MAP_ADVICE}")
         row = columns.read_link(cells) if is_link else columns.read(cells) | {"timezone": cells.get("timezone")}
         return Item(label, row, is_exact=False, is_html=is_slide, options=self.options), is_link

@@ -65,9 +65,10 @@ def event_claim(item: Item, collection: str) -> MomentClaim:
 def link_claim(item: Item, collection: str) -> LinkClaim:
     """Its ends are still as the row names them. Raises BadRow."""
     row = _texts(item)
-    claim = link_in(row, OWN_SOURCE, item.options)
-    citation = _citation(item, row) if item.is_exact else claim.citation
-    return replace(claim, origin=collection_origin(collection), rank=Rank.COLLECTION, citation=citation)
+    written = link_in(row, OWN_SOURCE, item.options)
+    citation = _citation(item, row) if item.is_exact else written.citation
+    link = written.between(written.one, written.other)
+    return LinkClaim(collection_origin(collection), link, written.source, Rank.COLLECTION, citation)
 
 
 def _texts(item: Item) -> dict[str, str]:
@@ -109,7 +110,7 @@ def _moment(item: Item, row: dict[str, str]) -> Moment:
     for name in row.keys() & {"date", "ended"}:
         found = _ZONE_AT_END.fullmatch(row[name])
         written[name], named[name] = (found["date"], found["zone"]) if found else (row[name], None)
-    moment = moment_in(row | written, {"": ""}, OWN_SOURCE, item.options, item.context, is_html=item.is_html)
+    moment = moment_in(row | written, None, OWN_SOURCE, item.options, item.context, is_html=item.is_html)
     date, ended = moment.date, moment.ended
     if item.is_exact:
         date = _with_midnight(date, written["date"])

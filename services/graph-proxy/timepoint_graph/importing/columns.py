@@ -1,9 +1,9 @@
 """Works out what each column holds, from its name."""
 
 import re
-from collections.abc import Iterable, KeysView, Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from timepoint_graph.importing.options import quoted
 
@@ -64,6 +64,17 @@ _NOT_SOURCE = {name for name in USUAL_NAMES["from"] if not name.startswith("sour
 _BLANKS = {"", "-", "?", "na", "n/a", "#n/a", "null", "none", "nan", "unknown"}
 
 
+class Header(NamedTuple):
+    """What a row's keys show. It is worked out once for all the rows that have them."""
+
+    columns: dict[str, tuple[str, ...]]  # Those that may hold each field, the best first.
+    is_of_links: bool
+    is_of_events: bool
+    has_words: bool  # A name or a summary.
+    has_source: bool
+    mapped_but_absent: list[str]
+
+
 class Columns:
     def __init__(self, mapped: Mapping[str, str]) -> None:
         taken = {plain(column) for column in mapped.values()}
@@ -72,16 +83,24 @@ class Columns:
             for field, usual in USUAL_NAMES.items()
         }
         self._mapped = mapped
-        self._columns_of = lru_cache(256)(self._find_columns)  # A file's rows have few different headers.
+        self._header = lru_cache(256)(self._examine)  # A file's rows have few different headers.
+
+    def header(self, keys: Iterable[str]) -> Header:
+        return self._header(tuple(keys))
 
     def read(self, cells: Mapping[str, Any]) -> dict[str, str]:
         """The row's values by field, as text. A blank cell is left out."""
-        texts = {plain(column): text for column, cell in cells.items() if (text := text_of(cell))}
-        return {field: texts[column] for field, column in self._columns_of(tuple(texts)).items()}
+        row = {}
+        for field, columns in self.header(cells).columns.items():
+            for column in columns:
+                if text := text_of(cells[column]):
+                    row[field] = text
+                    break
+        return row
 
     def read_link(self, cells: Mapping[str, Any]) -> dict[str, str]:
         """A `source` column is a link's first end, unless another column is. Then it is who states the link."""
-        if "from" in self._mapped or "source" in self._mapped or "source" not in map(plain, cells):
+        if "from" in self._mapped or "source" in self._mapped or not self.header(cells).has_source:
             return self.read(cells)
         named = {plain(column): cell for column, cell in cells.items()}
         credit = text_of(named.pop("source"))
@@ -89,36 +108,31 @@ class Columns:
             return self.read(named) | ({"from": credit} if credit else {})
         return self.read(named) | ({"source": credit} if credit else {})
 
-    def fields_in(self, header: Iterable[str]) -> KeysView[str]:
-        return self._columns_of(tuple(header)).keys()
-
-    def _find_columns(self, header: tuple[str, ...]) -> dict[str, str]:
-        present = set(map(plain, header))
-        found = ((field, next((name for name in names if name in present), "")) for field, names in self._names.items())
-        return {field: column for field, column in found if column}
-
-    def are_of_links(self, header: Iterable[str]) -> bool:
-        """`from` and `to` may also be an event's dates, and `source` its credit, but then it has a name."""
-        fields = self.fields_in(header)
-        return (
-            "from" in fields
-            and "to" in fields
-            and ("name" not in fields or "from" in self._mapped or "date" not in fields)
+    def _examine(self, keys: tuple[str, ...]) -> Header:
+        spelt: dict[str, list[str]] = {}
+        for key in reversed(keys):
+            spelt.setdefault(plain(key), []).append(key)
+        found = {field: [key for name in names for key in spelt.get(name, ())] for field, names in self._names.items()}
+        columns = {field: tuple(some) for field, some in found.items() if some}
+        fields = columns.keys()
+        has_words = bool(fields & {"name", "summary"})
+        # `from` and `to` may also be an event's dates, and `source` its credit, but then it has a name.
+        is_dated_name = fields >= {"name", "date"} and "from" not in self._mapped
+        return Header(
+            columns,
+            is_of_links=fields >= {"from", "to"} and not is_dated_name,
+            is_of_events=has_words and bool(fields & {"date", "year", "time"}),
+            has_words=has_words,
+            has_source="source" in spelt,
+            mapped_but_absent=[quoted(column) for column in self._mapped.values() if plain(column) not in spelt],
         )
-
-    def are_of_events(self, header: Iterable[str]) -> bool:
-        fields = self.fields_in(header)
-        return bool(fields & {"name", "summary"} and fields & {"date", "year", "time"})
-
-    def mapped_but_absent(self, header: Iterable[str]) -> list[str]:
-        return [quoted(column) for column in self._mapped.values() if plain(column) not in map(plain, header)]
 
 
 def flattened(cells: Mapping[str, Any]) -> Mapping[str, Any]:
     """JSON may group fields, as in "date": {"year": 1901}. A group's members count as the row's own."""
-    groups = {key: cell for key, cell in cells.items() if isinstance(cell, dict) and plain(key) in _GROUPS}
-    if not groups:
+    if dict not in map(type, cells.values()):
         return cells
+    groups = {key: cell for key, cell in cells.items() if isinstance(cell, dict) and plain(key) in _GROUPS}
     groups = {key: cell for key, cell in groups.items() if plain(key) == "properties" or not text_of(cell)}
     members = {
         f"end {key}" if plain(name) in USUAL_NAMES["ended"] else key: cell
@@ -143,5 +157,6 @@ def text_of(cell: Any) -> str:
                 return text_of(next((cell[key] for key in ("value", "id", "name", "label") if key in cell), None))
             case list():
                 return "; ".join(filter(None, map(text_of, cell))) + ";" * (len(cell) == 1 and "," in text_of(cell[0]))
-    text = " ".join(str(cell).split())
+        cell = str(cell)
+    text = " ".join(cell.split())
     return "" if text.casefold() in _BLANKS else text

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from timepoint_graph.claims.claim import STARTER, LinkClaim
 from timepoint_graph.claims.matching import alias_key, name_key
+from timepoint_graph.claims.unrecorded import rank_of_import
 from timepoint_graph.importing import wikidata
+from timepoint_graph.importing.links import WrittenLink
 from timepoint_graph.importing.options import BadRow, quoted
 from timepoint_graph.importing.staging import Staging
 from timepoint_graph.moments import ROW_ID_PREFIX, Moment
@@ -32,11 +34,11 @@ class EndFinder:
     staging: Staging
     batch: int
 
-    async def look_up(self, claims: Iterable[LinkClaim]) -> dict[str, dict[str, End | str]]:
+    async def look_up(self, links: Iterable[WrittenLink]) -> dict[str, dict[str, End | str]]:
         """For each origin and name of an end, its moment or why there is none."""
         asked: dict[str, set[str]] = defaultdict(set)
-        for claim in claims:
-            asked[claim.origin].update((claim.link.source, claim.link.target))
+        for link in links:
+            asked[link.origin].update((link.one, link.other))
         ends = {origin: self.staging.ends(origin, names) for origin, names in asked.items()}
         for origin, known in ends.items():
             if unknown := asked[origin] - known.keys():
@@ -99,25 +101,22 @@ class EndFinder:
         ]
 
 
-def between_moments(claim: LinkClaim, ends: Mapping[str, End | str]) -> tuple[LinkClaim, tuple[str, str]]:
-    """The claim with ids for its ends, and the moments that it then runs from and to."""
-    written = claim.link
-    if isinstance(one := ends[written.source], str):
+def between_moments(written: WrittenLink, ends: Mapping[str, End | str]) -> tuple[LinkClaim, tuple[str, str]]:
+    """Its claim, with ids for its ends, and the moments that it then runs from and to."""
+    if isinstance(one := ends[written.one], str):
         raise BadRow(one)
-    if isinstance(other := ends[written.target], str):
+    if isinstance(other := ends[written.other], str):
         raise BadRow(other)
     if one.moment == other.moment:
         raise BadRow("Both ends are the same moment.")
     moments, ids = (one.moment, other.moment), (one.ids[0], other.ids[0])
     joining = written.between(*moments).forward()
     if not joining.fits_dates({one.moment: one.date, other.moment: other.date}):
-        raise BadRow(f"The dates rule it out: {quoted(written.source)} {written.type} {quoted(written.target)}.")
+        raise BadRow(f"The dates rule it out: {quoted(written.one)} {written.type} {quoted(written.other)}.")
     link = joining if ids == moments else written.between(*ids).forward()
-    others = {ids[0]: one.ids[1:], ids[1]: other.ids[1:]}
-    found = LinkClaim(
-        claim.origin, link, claim.source, claim.rank, claim.citation, others[link.source], others[link.target]
-    )
-    return found, (joining.source, joining.target)
+    source, target = (one, other) if link.source == ids[0] else (other, one)
+    stated = written.source, rank_of_import(written.source), written.citation
+    return LinkClaim(written.origin, link, *stated, source.ids[1:], target.ids[1:]), (joining.source, joining.target)
 
 
 def _with_ends_of(claim: LinkClaim, other: LinkClaim) -> LinkClaim:

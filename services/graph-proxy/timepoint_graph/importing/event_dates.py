@@ -9,7 +9,15 @@ from typing import NamedTuple
 
 from timepoint_api.calendar_names import MONTHS
 from timepoint_api.history.common import Calendar
-from timepoint_graph.date_parsing import AmbiguousDate, DayOrder, are_in_order, month_number, normalised, read_date
+from timepoint_graph.date_parsing import (
+    AmbiguousDate,
+    DayOrder,
+    are_in_order,
+    month_number,
+    normalised,
+    plain_date,
+    read_date,
+)
 from timepoint_graph.importing import wikidata
 from timepoint_graph.importing.doubtful_dates import read_doubtful_date
 from timepoint_graph.importing.options import BadRow, RowContext, quoted
@@ -19,6 +27,7 @@ _LATEST_BARE_YEAR = 2100
 _PARTS = ("year", "month", "day", "time", "hour", "minute", "second", "precision", "calendar")
 _START_FIELDS = ("date", *_PARTS)
 _END_FIELDS = {f"end_{part}": part for part in _PARTS} | {"ended": "date"}
+_OTHER_FIELDS = frozenset({"era", *_PARTS, *_END_FIELDS})
 _DUAL_MONTHS = ("1", "2", "3", "jan", "feb", "mar")
 _FOOTNOTE = re.compile(r"\[\w+\]")
 _NOW = r"(?:the )?(?:present(?:[ -]day)?|ongoing|now|today|current|continuing)"
@@ -37,6 +46,8 @@ class Dates(NamedTuple):
 
 def dates_of(row: Mapping[str, str], day_order: DayOrder | None, context: RowContext, *, from_wikidata: bool) -> Dates:
     """A start that cannot be read raises BadRow. An end or a time that cannot be read is left out, with a warning."""
+    if not from_wikidata and "date" in row and _OTHER_FIELDS.isdisjoint(row) and (date := plain_date(row["date"])):
+        return Dates(date)
     reader = _DateReader(day_order, normalised(row["era"]) if "era" in row else "", context, from_wikidata)
     start = _sorted_out({part: row[part] for part in _START_FIELDS if part in row})
     end = {part: row[field] for field, part in _END_FIELDS.items() if field in row}
@@ -110,6 +121,8 @@ class _DateReader(NamedTuple):
     def _read(self, text: str, parts: Mapping[str, str], calendar: Calendar | None) -> Period:
         with _blamed_on(text):
             if self.from_wikidata and (date := wikidata.read_instant(text, parts.get("precision", ""), calendar)):
+                return Period(date, date)
+            if self.era != "bc" and (date := plain_date(text, calendar)):
                 return Period(date, date)
             plain = _whole(_bare(text)[0].strip())
             number = _BARE_NUMBER.fullmatch(plain)

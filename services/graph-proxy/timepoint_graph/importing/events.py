@@ -18,24 +18,26 @@ from timepoint_graph.search.lexicon import is_a_country
 MAX_NAME, MAX_SUMMARY, MAX_URL, MAX_LISTED = 300, 2000, 1000, 50
 _NUMBER = r"([+-]?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?)"
 _POINT = re.compile(rf"Point\({_NUMBER} {_NUMBER}\)", re.IGNORECASE)
+_DEGREES = {sides: re.compile(rf"{_NUMBER} ?°? ?([{sides}]?)", re.IGNORECASE) for sides in ("NS", "EW")}
 _NUMBERED_ID = re.compile(rf"({ROW_ID_PREFIX}\d+)(\.0)?(@.*)")
 
 
 def moment_in(
     row: Mapping[str, str],
-    cells: Mapping[str, Any],
+    item: str | None,
     file_name: str,
     options: Options,
     context: RowContext,
     *,
     is_html: bool = False,
 ) -> Moment:
-    """`row` is by field, and `cells` is as the file has it."""
-    item = wikidata_item(cells)
+    """`row` is by field. `item` is the Wikidata item of a query's result."""
     name, summary = _name_and_summary(
-        *(without_markup(row.get(text, ""), is_html=is_html) for text in ("name", "summary"))
+        without_markup(row.get("name", ""), is_html=is_html), without_markup(row.get("summary", ""), is_html=is_html)
     )
-    day_order = options.day_order or context.day_order_for(row.get(field, "") for field in ("date", "ended", "time"))
+    day_order = options.day_order or context.day_order_for(
+        (row.get("date", ""), row.get("ended", ""), row.get("time", ""))
+    )
     date, ended, ongoing = dates_of(row, day_order, context, from_wikidata=item is not None)
     place = _place(row, context)
     for field in ("url", "image"):
@@ -114,7 +116,7 @@ def _name_and_summary(name: str, summary: str) -> tuple[str, str]:
 
 
 def _place(row: Mapping[str, str], context: RowContext) -> Place:
-    texts = [row.get(part, "") for part in ("place", "city", "region", "country")]
+    texts = row.get("place", ""), row.get("city", ""), row.get("region", ""), row.get("country", "")
     if max(map(len, texts)) > MAX_NAME:
         raise BadRow(f"A place's name may have {MAX_NAME} characters.")
     words, city, region, country = ["" if text and wikidata.id_in(text) else text for text in texts]
@@ -132,7 +134,7 @@ def _place(row: Mapping[str, str], context: RowContext) -> Place:
 
 def _coordinates(row: Mapping[str, str]) -> tuple[float, float] | tuple[None, None]:
     pair = row.get("coordinates", "")
-    if (globe := wikidata.ENTITY.match(pair)) and globe[1] != wikidata.EARTH:
+    if pair and (globe := wikidata.ENTITY.match(pair)) and globe[1] != wikidata.EARTH:
         raise BadRow("They are not on the Earth.")
     if point := _POINT.search(pair):
         latitude, longitude = point[2], point[1]
@@ -146,7 +148,7 @@ def _coordinates(row: Mapping[str, str]) -> tuple[float, float] | tuple[None, No
 
 
 def _degrees(text: str, hemispheres: str, most: int) -> float:
-    found = re.fullmatch(rf"{_NUMBER} ?°? ?([{hemispheres}]?)", text.strip().replace("\u2212", "-"), re.IGNORECASE)
+    found = _DEGREES[hemispheres].fullmatch(text.strip().replace("\u2212", "-"))
     if not found or abs(degrees := float(found[1].replace(",", "."))) > most:
         raise BadRow(f"The coordinate {quoted(text)} is not a number of degrees between -{most} and {most}.")
     return -abs(degrees) if found[2].upper() == hemispheres[1] else degrees

@@ -137,8 +137,8 @@ def _find_header(opening: list[str], columns: Columns) -> tuple[int, str, list[s
         and len(cells := next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))) > 1
     ]
     for number, delimiter, header in candidates:
-        if columns.are_of_events(header) or columns.are_of_links(header):
-            if absent := columns.mapped_but_absent(header):
+        if (shown := columns.header(header)).is_of_events or shown.is_of_links:
+            if absent := shown.mapped_but_absent:
                 raise BadFile(f"--map names {', '.join(absent)}, but the columns are {_listed(header)}.")
             return number, delimiter, header
     if not candidates:

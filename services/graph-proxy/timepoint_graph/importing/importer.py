@@ -1,31 +1,36 @@
-"""Runs an import: reads every file, then states its moments and then its links, a part to a transaction."""
+"""Runs an import: reads every file, then states its moments and then its links, a few parts to a transaction."""
 
 import hashlib
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, closing, nullcontext
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import TextIO, TypeVar
 
-from timepoint_graph.claims.claim import Claim, LinkClaim, MomentClaim
+from timepoint_graph.claims.claim import MomentClaim
 from timepoint_graph.importing import versions
 from timepoint_graph.importing.ends import EndFinder, between_moments
+from timepoint_graph.importing.links import WrittenLink
 from timepoint_graph.importing.options import BadFile, BadRow, Entry, Options, quoted
-from timepoint_graph.importing.reader import FileReader
-from timepoint_graph.importing.staging import Row, Staging
+from timepoint_graph.importing.reader import FileReader, Finding
+from timepoint_graph.importing.staging import Repeat, Row, Staging
 from timepoint_graph.moments import ROW_ID_PREFIX
 from timepoint_graph.storage.batches import BatchRepository
+from timepoint_graph.storage.claims import StoredClaim
 from timepoint_graph.storage.copying import scratch_copy
 from timepoint_graph.storage.repository import GraphRepository
-from timepoint_graph.storage.writer import Outcome
+from timepoint_graph.storage.writer import Outcome, Writer
 
 T = TypeVar("T")
 Advance = Callable[[int], None]
+Successors = Mapping[tuple[str, str], str]  # The stored key that each origin and new key succeeds.
 
-_EVENTS_AT_ONCE = 1000
-_LINKS_AT_ONCE = 10_000  # They land all over the indexes, so a small part writes a page or three for each.
+_READ_AT_ONCE = 200
+_EVENTS_AT_ONCE, _LINKS_AT_ONCE = 1000, 5000
+# Rows land all over the indexes, so a short transaction writes a page or three for each. Other writers wait meanwhile.
+_EVENTS_TO_A_WRITE, _LINKS_TO_A_WRITE = 3000, 20_000
 _WORTH_ANALYZING = 1000
 _TWO_TABLES = (
     "If this is another table, give it a --source of its own. "
@@ -74,13 +79,9 @@ class Importer:
         self.reports.append(report := Report(path))
         file = len(self.reports) - 1
         try:
-            for line, found in FileReader(path, self.options).read(text):
-                if isinstance(found, BadRow):
-                    self._skip(file, line, found)
-                elif isinstance(found, str):
-                    self.tell(f"{path}, line {line}: {found}" if line else f"{path}: {found}")
-                else:
-                    self._take(Row(file, line, found))
+            for part in _parts(FileReader(path, self.options).read(text), _READ_AT_ONCE):
+                for _, alike in groupby(part, lambda finding: type(finding[1])):
+                    self._take(file, [*alike])
         except BadFile as bad:
             report.failure = str(bad)
 
@@ -94,15 +95,11 @@ class Importer:
         self.batch = await batches.begin(", ".join(str(report.path) for report in self.reports))
         successors = self.staging.clear_successors()
         for file in range(len(self.reports)):
-            for rows in _parts(self.staging.rows(file, of_links=False), _EVENTS_AT_ONCE):
-                await self._state(file, rows, successors)
-                advance(len(rows))
+            await self._state_all(file, successors, advance, of_links=False)
         await self._withdraw_the_rest(of_links=False)
         await self._find_ends(advance)
         for file in range(len(self.reports)):
-            for rows in _parts(self.staging.rows(file, of_links=True), _LINKS_AT_ONCE):
-                await self._state(file, rows, {})
-                advance(len(rows))
+            await self._state_all(file, {}, advance, of_links=True)
         await self._withdraw_the_rest(of_links=True)
         await batches.finish(self.batch, self.summary)
         if self.totals.total() + self.withdrawn >= _WORTH_ANALYZING:
@@ -118,18 +115,34 @@ class Importer:
         withdrawn = f", {self.withdrawn:,} withdrawn" if self.options.replace else ""
         return f"{sum(changed):,} imported, {unchanged:,} unchanged, {skipped:,} skipped{withdrawn}."
 
-    def _take(self, row: Row) -> None:
-        claim = row.entry.claim
-        if not row.entry.is_exported:
-            self.reports[row.file].scopes.add((claim.origin, isinstance(claim, LinkClaim)))
-        if isinstance(claim, LinkClaim) and not row.entry.is_exported:
-            self.staging.hold_link(row.file, row.line, claim)
-        else:
-            self._stage(row)
+    def _take(self, file: int, findings: Sequence[Finding]) -> None:
+        """They are of one kind, so what is told of them comes in the order of their lines."""
+        report, rows, links = self.reports[file], [], []
+        for line, found in findings:
+            if isinstance(found, WrittenLink):
+                report.scopes.add((found.origin, True))
+                links.append((line, found))
+            elif isinstance(found, Entry):
+                if not found.is_exported:
+                    report.scopes.add((found.claim.origin, False))
+                rows.append(Row.of(file, line, found))
+            elif isinstance(found, BadRow):
+                self._skip(file, line, found)
+            elif isinstance(found, BadFile):
+                raise found
+            else:
+                self.tell(f"{report.path}, line {line}: {found}" if line else f"{report.path}: {found}")
+        if links:
+            self.staging.hold_links(file, links)
+        self._stage(rows)
 
-    def _stage(self, row: Row) -> None:
-        if not (repeat := self.staging.add(row)):
-            return
+    def _stage(self, rows: Sequence[Row]) -> None:
+        if rows and not self.staging.add_unless_repeated(rows):
+            for row in rows:
+                if repeat := self.staging.add(row):
+                    self._settle(row, repeat)
+
+    def _settle(self, row: Row, repeat: Repeat) -> None:
         kept, dropped, is_identical = repeat
         if is_identical:
             self.reports[row.file].outcomes[Outcome.UNCHANGED] += not row.entry.is_exported
@@ -171,31 +184,39 @@ class Importer:
             f"{holder.moment.date}. {advice.format(source=holder.origin.partition(':')[2])}"
         )
 
-    async def _state(self, file: int, rows: Sequence[Row], successors: dict[tuple[str, str], str]) -> None:
-        report = self.reports[file]
-        claims = [_succeeding(row.entry.claim, successors) for row in rows if not row.entry.is_exported]
-        async with self.store.writing(then_yield=True) as writer:
-            if exported := [row.entry for row in rows if row.entry.is_exported]:
-                claims += (news := await versions.news_in_export(writer.claims, exported))
-                report.outcomes[Outcome.UNCHANGED] += max(0, sum(not e.if_changed for e in exported) - len(news))
-            # An export is not the table that its claims came from.
-            report.outcomes.update(await writer.state(claims, self.batch, None if exported else report.digest))
-            await versions.take_over_earlier_links(writer, claims, self.batch)
+    async def _state_all(self, file: int, successors: Successors, advance: Advance, *, of_links: bool) -> None:
+        size, most = (_LINKS_AT_ONCE, _LINKS_TO_A_WRITE) if of_links else (_EVENTS_AT_ONCE, _EVENTS_TO_A_WRITE)
+        parts = _parts(self.staging.rows(file, of_links=of_links), size)
+        for first in parts:
+            async with self.store.writing(then_yield=True) as writer:
+                for rows in islice(chain([first], parts), most // size):
+                    await self._state(writer, self.reports[file], rows, successors)
+                    advance(len(rows))
+
+    async def _state(self, writer: Writer, report: Report, rows: Sequence[Row], successors: Successors) -> None:
+        claims = [_succeeding(row, successors) for row in rows if not row.entry.is_exported]
+        if exported := [row.entry for row in rows if row.entry.is_exported]:
+            claims += map(StoredClaim.of, news := await versions.news_in_export(writer.claims, exported))
+            report.outcomes[Outcome.UNCHANGED] += max(0, sum(not e.if_changed for e in exported) - len(news))
+        # An export is not the table that its claims came from.
+        report.outcomes.update(await writer.state_recorded(claims, self.batch, None if exported else report.digest))
+        await versions.take_over_earlier_links(writer, claims, self.batch)
 
     async def _find_ends(self, advance: Advance) -> None:
         finder = EndFinder(self.store, self.staging, self.batch)
         for held in _parts(self.staging.held_links(), _LINKS_AT_ONCE):
-            ends = await finder.look_up(claim for _, _, claim in held)
+            ends = await finder.look_up(link for _, _, link in held)
             sound, found = [], []
-            for file, line, claim in held:
+            for file, line, link in held:
                 try:
-                    found.append(between_moments(claim, ends[claim.origin]))
+                    found.append(between_moments(link, ends[link.origin]))
                     sound.append((file, line))
                 except BadRow as bad:
                     self._skip(file, line, bad)
                     advance(1)
-            for (file, line), claim in zip(sound, await finder.as_stated_before(found), strict=True):
-                self._stage(Row(file, line, Entry(claim)))
+            stated = zip(sound, await finder.as_stated_before(found), strict=True)
+            for part in _parts(stated, _READ_AT_ONCE):
+                self._stage([Row.of(file, line, Entry(claim)) for (file, line), claim in part])
 
     async def _withdraw_the_rest(self, *, of_links: bool) -> None:
         """With --replace: what these files' sources stated before, and no longer do."""
@@ -227,9 +248,11 @@ class Importer:
         self.tell(f"{report.path}, line {line}: {reason}")
 
 
-def _succeeding(claim: Claim, successors: dict[tuple[str, str], str]) -> Claim:
-    old_key = successors and successors.get((claim.origin, claim.key))
-    return versions.as_version_of(claim, old_key) if old_key and isinstance(claim, MomentClaim) else claim
+def _succeeding(row: Row, successors: Successors) -> StoredClaim:
+    claim = row.entry.claim
+    if successors and isinstance(claim, MomentClaim) and (old_key := successors.get((claim.origin, claim.key))):
+        return StoredClaim.of(versions.as_version_of(claim, old_key))
+    return StoredClaim.of(claim, row.record)
 
 
 def _parts(items: Iterable[T], size: int) -> Iterator[list[T]]:

@@ -1,13 +1,12 @@
-"""Makes a link's claim of a table's row."""
+"""Reads a link from a table's row."""
 
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from timepoint_api.history.common import EdgeType
-from timepoint_graph.claims.claim import Citation, LinkClaim, import_origin
-from timepoint_graph.claims.unrecorded import rank_of_import
+from timepoint_graph.claims.claim import Citation, import_origin
 from timepoint_graph.importing.columns import plain
 from timepoint_graph.importing.events import MAX_NAME, MAX_SUMMARY, url_in
 from timepoint_graph.importing.markup import without_markup
@@ -27,7 +26,23 @@ _WEIGHT = re.compile(r"1(\.0*)?|0|0?\.\d+")
 _source = lru_cache(256)(Source)  # A file credits few, and one object is pickled once.
 
 
-def link_in(row: Mapping[str, str], file_name: str, options: Options) -> LinkClaim:
+class WrittenLink(NamedTuple):
+    """A link whose ends are as its row names them. It becomes a claim once they have been found."""
+
+    origin: str
+    one: str
+    type: EdgeType
+    other: str
+    reason: str
+    weight: float
+    source: Source
+    citation: Citation | None
+
+    def between(self, source: str, target: str) -> Link:
+        return Link(source, self.type, target, self.reason, self.weight)
+
+
+def link_in(row: Mapping[str, str], file_name: str, options: Options) -> WrittenLink:
     if "from" not in row or "to" not in row:
         raise BadRow("A link needs both of its ends.")
     if not (kind := _TYPES.get(plain(row.get("type", "causes")))):
@@ -46,14 +61,14 @@ def link_in(row: Mapping[str, str], file_name: str, options: Options) -> LinkCla
         raise BadRow(
             f"The url {quoted(row['url'])} must begin with http:// or https://, and have at most 1,000 characters."
         )
-    link = Link(row["from"], kind, row["to"], without_markup(reason), float(weight))
     licence = options.licence or row.get("licence", "")[:MAX_NAME] or None
     source = _source(options.source or credited or file_name, licence, None, options.model_written)
     citation = None
     if (url := row.get("url") or source_url) or section or quote:  # A source's name alone does not say where to check.
         title = credited or options.source or ""
         citation = Citation(title, url, section, quote=quote, model_labelled=options.model_written)
-    return LinkClaim(import_origin(options.source or file_name), link, source, rank_of_import(source), citation)
+    origin = import_origin(options.source or file_name)
+    return WrittenLink(origin, row["from"], kind, row["to"], without_markup(reason), float(weight), source, citation)
 
 
 def pairs_within(cells: Mapping[str, Any]) -> Iterator[dict[str, Any]]:

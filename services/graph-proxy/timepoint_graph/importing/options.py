@@ -22,7 +22,7 @@ class Options:
 
 
 class Entry(NamedTuple):
-    claim: Claim  # A link's ends are as the file gives them, until they have been found.
+    claim: Claim
     is_exported: bool = False  # It comes from our own export, so it is stored as it stands.
     # It is stated only if the graph's moment differs from it, which shows that someone changed it.
     if_changed: bool = False

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from timepoint_graph.importing.columns import plain, text_of
@@ -15,10 +16,15 @@ _ARTICLE = re.compile(r"https?://[\w.]+\.wikipedia\.org/wiki/[^:]+")
 
 
 def is_slide(cells: Mapping[str, Any]) -> bool:
-    names = set(map(plain, cells))
-    if "headline" in names:
-        return not names.isdisjoint(("text", "media", "asset", "startdate", "endyear"))
+    if (by_name := _is_slide_by_name(tuple(cells))) is not None:
+        return by_name
     return isinstance(cells.get("start_date"), dict) and isinstance(cells.get("text"), dict)
+
+
+@lru_cache(256)
+def _is_slide_by_name(keys: tuple[str, ...]) -> bool | None:
+    names = set(map(plain, keys))
+    return not names.isdisjoint(("text", "media", "asset", "startdate", "endyear")) if "headline" in names else None
 
 
 def is_title(slide: Mapping[str, Any]) -> bool:

@@ -114,13 +114,13 @@ def _content(claim: MomentClaim) -> MomentClaim:
     return replace(claim, pinned_to=None, moment=replace(claim.moment, same_as=(), former_paths=()))
 
 
-async def take_over_earlier_links(writer: Writer, stated: Sequence[Claim], batch: int) -> None:
+async def take_over_earlier_links(writer: Writer, stated: Sequence[StoredClaim], batch: int) -> None:
     """Format 1 did not record a link's source. One that states the same again is taken to be it."""
     if not await writer.claims.has_any(EARLIER_IMPORT):
         return
     ours = {
         (each.ends, each.of_link.link.type): each.of_link.link.reason
-        for each in (await writer.claims.versions_of(stated)).values()
+        for each in (await writer.claims.keyed({(new.origin, new.key) for new in stated})).values()
         if each.is_of_link and each.origin != EARLIER_IMPORT
     }
     others = await writer.claims.between({ends for ends, _ in ours})

@@ -21,15 +21,15 @@ _DECADE, _YEAR, _MONTH, _DAY = 8, 9, 10, 11  # Wikidata's numbers for precision.
 
 
 def id_in(text: str) -> str | None:
-    found = ENTITY.fullmatch(text) or BARE_ID.fullmatch(text)
+    found = ENTITY.fullmatch(text) or BARE_ID.fullmatch(text) if "Q" in text else None
     return found and WIKIDATA_PREFIX + found[1]
 
 
-def without_unknown_values(row: Mapping[str, str], context: RowContext) -> dict[str, str]:
+def without_unknown_values(row: Mapping[str, str], context: RowContext) -> Mapping[str, str]:
     """Where an editor chose "unknown value", the service gives an address, whatever the field."""
-    unknown = {field: text for field, text in row.items() if "genid" in text and _UNKNOWN_VALUE.fullmatch(text)}
-    if not unknown:
-        return dict(row)
+    if "genid" not in "".join(row.values()):
+        return row
+    unknown = {field: text for field, text in row.items() if _UNKNOWN_VALUE.fullmatch(text)}
     if "date" in unknown and "year" not in row:
         raise BadRow("Wikidata gives its date as an unknown value.")
     for field in {text: field for field, text in reversed(unknown.items())}.values():  # A column may fill two fields.

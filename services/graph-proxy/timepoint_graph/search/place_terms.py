@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 from timepoint_graph.moments import Moment, Place
 from timepoint_graph.search.lexicon import wider_names
@@ -28,32 +29,35 @@ _PLACE_IN_TEXT = re.compile(
 )
 
 
+class Whereabouts(NamedTuple):
+    terms: set[str]
+    has_a_country: bool  # If not, a filter by country or region may miss it.
+
+
 def is_in(moment: Moment, place: str) -> bool:
-    return asked_for(place) <= places_of(moment)
+    return asked_for(place) <= whereabouts_of(moment).terms
 
 
 def asked_for(place: str) -> frozenset[str]:
-    """A moment is in the place when `places_of` has all of these."""
+    """A moment is in the place when its whereabouts have all of these terms."""
     if region := region_named(place):
         return frozenset({_REGION + region.key})
     return frozenset("_".join(name) for name in _names_in(place))
 
 
-def places_of(moment: Moment) -> frozenset[str]:
-    places = _places(moment)
-    year = moment.date.year
-    regions = [region for place in places if place.country for region in regions_of(place.country, year)]
-    return frozenset([_REGION + region.key for region in regions]).union(*map(_within, places))
-
-
-def has_a_country(moment: Moment) -> bool:
-    """If not, a filter by country or region may miss it."""
-    return any(place.country and is_mapped(place.country) for place in _places(moment))
+def whereabouts_of(moment: Moment) -> Whereabouts:
+    terms, has_a_country = set[str](), False
+    for place in _places(moment):
+        terms.update(*map(_within, (*str(place).split(","), *wider_names(place))))
+        if place.country and is_mapped(place.country):
+            terms.update([_REGION + region.key for region in regions_of(place.country, moment.date.year)])
+            has_a_country = True
+    return Whereabouts(terms, has_a_country)
 
 
 def _places(moment: Moment) -> list[Place]:
     place = moment.place
-    if str(place):
+    if place.country or place.region or place.city:
         return [place if place.latitude is None else Place(country_of(place), place.region, place.city)]
     runs = _PLACE_IN_TEXT.findall(f"{moment.name}. {moment.summary[:_LONGEST_TEXT]}")
     names = [*(name for run in runs for name in run.split(", ")), country_of(place)]
@@ -77,10 +81,13 @@ def country_of(place: Place) -> str | None:
 
 
 @lru_cache(maxsize=4096)
-def _within(place: Place) -> frozenset[str]:
-    names = [*_names_in(", ".join([str(place), *wider_names(place)]))]
-    # East Berlin is in Berlin, but New Mexico is not in Mexico.
-    return frozenset({"_".join(name) for name in names} | {name[-1] for name in names if name[0] != "new"})
+def _within(text: str) -> frozenset[str]:
+    terms = set()
+    for name in _names_in(text):
+        terms.add("_".join(name))
+        if name[0] != "new":  # East Berlin is in Berlin, but New Mexico is not in Mexico.
+            terms.add(name[-1])
+    return frozenset(terms)
 
 
 def _names_in(text: str) -> Iterator[list[str]]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from timepoint_graph.moments import STARTER_PREFIX, Moment, Place
 from timepoint_graph.search.lexicon import wider_names
@@ -11,6 +12,7 @@ from timepoint_graph.search.words import stem, words
 NAME, FIGURE, PLACE, SENTENCE, TAG, MENTION = 1.0, 0.85, 0.75, 0.7, 0.65, 0.5
 _LONGEST_TITLE = 9  # Words. A longer name is a sentence, and may name much in passing.
 LONGEST_TEXT = 2000
+_APART = " and "  # No phrase runs on past it, and it is no word of the index.
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,19 @@ class Profile:
     names: tuple[frozenset[str], ...]
     strengths: Mapping[str, float]  # By stem.
     words: tuple[str, ...]
+
+
+class Wording(NamedTuple):
+    """All that the index keeps of a profile, which is far quicker to make."""
+
+    words: list[str]
+    in_names: list[str]
+
+
+def wording_of(moment: Moment) -> Wording:
+    texts = _texts(_names(moment), moment.figures, moment.place, moment.tags, moment.summary[:LONGEST_TEXT])
+    in_names = words(texts.pop(NAME))
+    return Wording(words(_APART.join(texts.values())) + in_names, in_names)
 
 
 def profile_of(moment: Moment) -> Profile:
@@ -47,15 +62,18 @@ def _names(moment: Moment) -> tuple[str, ...]:
 def _texts(
     names: tuple[str, ...], figures: tuple[str, ...], place: Place, tags: tuple[str, ...], summary: str
 ) -> dict[float, str]:
-    fields = {
-        MENTION: [summary],
-        TAG: tags,
-        SENTENCE: [name for name in names if len(name.split()) > _LONGEST_TITLE],
-        PLACE: [str(place), *wider_names(place)],
-        FIGURE: figures,
-        NAME: [name for name in names if len(name.split()) <= _LONGEST_TITLE],
+    titles: list[str] = []
+    sentences: list[str] = []
+    for name in names:
+        (sentences if len(name.split()) > _LONGEST_TITLE else titles).append(name)
+    return {
+        MENTION: summary,
+        TAG: _APART.join(tags),
+        SENTENCE: _APART.join(sentences),
+        PLACE: _APART.join([str(place), *wider_names(place)]),
+        FIGURE: _APART.join(figures),
+        NAME: _APART.join(titles),
     }
-    return {strength: " and ".join(texts) for strength, texts in fields.items()}
 
 
 @lru_cache(maxsize=2000)

@@ -59,6 +59,8 @@ def key_of(name: str) -> str:
 @lru_cache(1024)
 def _holders(key: str) -> list[tuple[Region, Holding]]:
     own = _regions().get(key)
+    if not own and key not in _countries():
+        return []
     countries = {each for holding in own.holdings for each in holding.countries} if own else {key}
     holders = [
         (r, holding) for r in _regions().values() for holding in r.holdings if countries <= holding.countries.keys()
@@ -85,6 +87,11 @@ def _regions() -> dict[str, Region]:
     for name, spans in _file()["states"].items():
         regions[key_of(name)] = Region(name, "taken roughly as today's", tuple(holding(*span) for span in spans))
     return regions
+
+
+@cache
+def _countries() -> set[str]:
+    return {each for region in _regions().values() for holding in region.holdings for each in holding.countries}
 
 
 @cache

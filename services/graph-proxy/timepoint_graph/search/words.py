@@ -28,31 +28,32 @@ _NUMBERS = {
     "hundred": "100",
 }
 _ONE_SPELLING = {
-    r"world war (?:i|1|one)|(?:first|1st) world war|ww ?[i1]": "world war wwi",
-    r"world war (?:ii|2|two)|(?:second|2nd) world war|ww ?(?:ii|2)": "world war wwii",
-    r"usa?|united states of america": "united states",
-    r"uk": "united kingdom",
-    r"ussr": "soviet union",
-    r"un": "united nations",
-    r"eu": "european union",
-    r"the new world": "americas",
-    r"mlk": "martin luther king",
-    r"fdr": "franklin roosevelt",
-    r"d day": "dday",
-    r"ninety five": "95",
-    r"st": "saint",
-    r"mt": "mount",
+    "world war i|world war 1|world war one|first world war|1st world war|ww i|ww 1|wwi|ww1": "world war wwi",
+    "world war ii|world war 2|world war two|second world war|2nd world war|ww ii|ww 2|wwii|ww2": "world war wwii",
+    "us|usa|united states of america": "united states",
+    "uk": "united kingdom",
+    "ussr": "soviet union",
+    "un": "united nations",
+    "eu": "european union",
+    "the new world": "americas",
+    "mlk": "martin luther king",
+    "fdr": "franklin roosevelt",
+    "d day": "dday",
+    "ninety five": "95",
+    "st": "saint",
+    "mt": "mount",
 }
-# Each phrase is marked by a group at its end, and follows a space, so that most words are passed over at one letter.
-_PHRASES = re.compile(" (?:" + "|".join(f"(?:{pattern})()" for pattern in _ONE_SPELLING) + r")\b")
-_SPELLINGS = tuple(_ONE_SPELLING.values())
+_SPELLINGS = {phrase: spelling for phrases, spelling in _ONE_SPELLING.items() for phrase in phrases.split("|")}
+_PHRASES = re.compile(rf" ({'|'.join(_SPELLINGS)})\b")
+_IN_PHRASES = frozenset(max(phrase.split(), key=len) for phrase in _SPELLINGS)  # Most texts have none of these.
 # The stemmer would give a civilization the stem of a civil war, and the United States that of "unite".
 _KEPT_APART = {"civilization": "civiliz", "civilizations": "civiliz", "united": "united"}
 _STEMMER = Stemmer.Stemmer("english", maxCacheSize=0)
 # Apostrophes, the dots of initials and the endings of ordinals. The second pattern rules most texts out sooner.
 _MARKS = re.compile(r"\b[dl]'|'s\b|['`]|(?<=\b[a-z])\.(?=[a-z]\b)|(?<=\d)(?:st|nd|rd|th)\b")
 _MAY_HAVE_MARKS = re.compile(r"['`]|\.[a-z]|\d[snrt]")
-_WORD = re.compile("[a-z0-9]+")
+_NOT_ASCII, _CHINESE = re.compile(r"[^\x00-\x7f]+"), re.compile("[\u3400-\u9fff]")
+_SPACED = bytes(byte if chr(byte).isalnum() else ord(" ") for byte in range(256))
 _OUR, _ISE = re.compile(r"(?<=\w{3})our(?=s?$)"), re.compile(r"(?<=\w{3})is(?=e[ds]?$|ations?$|ing$)")
 _HISSED, _DOUBLED = re.compile("t?s?ch|sh|cz|ts|z"), re.compile(r"(.)(?=\1)")
 _HEARD = str.maketrans("cqw", "kkv", "aeiouyh")
@@ -61,15 +62,21 @@ _HEARD = str.maketrans("cqw", "kkv", "aeiouyh")
 def words(text: str) -> list[str]:
     """Without accents, case or small words. "Henry VIII" and "henry the 8th" give the same."""
     if not text.isascii():
-        text = anyascii(re.sub("([\u3400-\u9fff])", r" \1 ", text))  # Chinese has no spaces to split on.
+        text = _NOT_ASCII.sub(_in_ascii, text)
     if _MAY_HAVE_MARKS.search(text := text.lower()):
         text = _MARKS.sub("", text)
-    text = _PHRASES.sub(_one_spelling, " " + " ".join(_WORD.findall(text)))
-    return [_NUMBERS.get(word, word[:_LONGEST_WORD]) for word in text.split() if word not in _SKIPPED]
+    found = text.encode().translate(_SPACED).decode().split()
+    if not _IN_PHRASES.isdisjoint(found):
+        found = _PHRASES.sub(_one_spelling, " " + " ".join(found)).split()
+    return [_NUMBERS.get(word) or word[:_LONGEST_WORD] for word in found if word not in _SKIPPED]
+
+
+def _in_ascii(letters: re.Match[str]) -> str:
+    return anyascii(_CHINESE.sub(r" \g<0> ", letters[0]))  # Chinese has no spaces to split on.
 
 
 def _one_spelling(phrase: re.Match[str]) -> str:
-    return " " + _SPELLINGS[(phrase.lastindex or 1) - 1]
+    return " " + _SPELLINGS[phrase[1]]
 
 
 @lru_cache(maxsize=30_000)

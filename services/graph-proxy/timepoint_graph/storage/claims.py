@@ -49,12 +49,15 @@ class StoredClaim:
     record: str
 
     @classmethod
-    def of(cls, claim: Claim, since: int, batch: int | None = None, file: str | None = None) -> "StoredClaim":
-        """A new one, which has no number yet."""
-        moment, target = claim.link.key[::2] if isinstance(claim, LinkClaim) else (claim.moment.id, None)
-        origin, record = claim.origin, records.claim_record(claim)
-        stored = cls(0, origin, claim.key, claim.source.name, moment, target, False, since, batch, file, None, record)
-        setattr(stored, "of_moment" if target is None else "of_link", claim)
+    def of(cls, claim: Claim, record: str = "") -> "StoredClaim":
+        """One that is yet to be stated. Give its `record` if that is at hand."""
+        if isinstance(claim, LinkClaim):
+            moment, target, parsed = claim.link.source, claim.link.target, "of_link"
+        else:
+            moment, target, parsed = claim.moment.id, None, "of_moment"
+        record = record or records.claim_record(claim)
+        stored = cls(0, claim.origin, claim.key, claim.source.name, moment, target, False, 0, None, None, None, record)
+        setattr(stored, parsed, claim)
         return stored
 
     @property
@@ -93,6 +96,7 @@ class StoredClaim:
 
 
 _COLUMNS = [column.name for column in claims.columns if column is not claims.c.number]
+_BLANK_HASH = hashlib.blake2b(digest_size=8)
 _values_of = attrgetter("number", *_COLUMNS)
 
 
@@ -101,7 +105,9 @@ def id_key(moment_id: str) -> str:
 
 
 def digest(key: str) -> int:
-    return int.from_bytes(hashlib.blake2b(key.encode(), digest_size=8).digest(), signed=True)
+    hashed = _BLANK_HASH.copy()  # Far quicker than a new one.
+    hashed.update(key.encode())
+    return int.from_bytes(hashed.digest(), signed=True)
 
 
 @dataclass(frozen=True)
@@ -244,6 +250,6 @@ def _filings(stored: Iterable[StoredClaim]) -> set[tuple[int, int]]:
     return {
         (digest(key), each.number)
         for each in stored
-        if not each.is_of_link
+        if each.target is None
         for key in (*map(id_key, each.keys.ids), *each.keys.filed)
     }

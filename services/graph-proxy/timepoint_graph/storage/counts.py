@@ -1,14 +1,13 @@
 """The counts that writes keep, so that stats, browsing and spelling never read the whole graph."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 from sqlalchemy import Table, bindparam, delete
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from timepoint_graph.moments import COLLECTION_PREFIX, Link, Moment
-from timepoint_graph.search.profile import words_of
+from timepoint_graph.moments import COLLECTION_PREFIX, Moment
 from timepoint_graph.search.words import sound, stem
 from timepoint_graph.storage.rows import EVERYONE, audience_of
 from timepoint_graph.tables import counts, vocabulary
@@ -23,21 +22,27 @@ class CountChanges:
 
     def __init__(self) -> None:
         self._counts: dict[tuple[str, str, str], int] = defaultdict(int)
-        self._words: dict[str, Counter[str]] = defaultdict(Counter)  # By audience.
+        self._words: dict[tuple[str, str], int] = defaultdict(int)  # By word and audience.
         self._links: dict[str, int] = defaultdict(int)
 
-    def moment(self, moment: Moment, change: Literal[-1, 1]) -> None:
+    def moment(self, moment: Moment, words: Iterable[str], change: Literal[-1, 1]) -> None:
         audience = audience_of(moment)
         for kind, key, amount in _counted(moment):
             self._counts[kind, key[:200], audience] += change * amount
-        words = self._words[audience]
-        (words.update if change > 0 else words.subtract)(words_of(moment))
+        for word in set(words):
+            self._words[word, audience] += change
 
-    def link(self, link: Link, audience: str, change: int) -> None:
-        self._counts["edge_type", str(link.type), audience] += change
-        for end in (link.source, link.target):
-            if audience == EVERYONE or (audience.startswith(COLLECTION_PREFIX) and end.startswith(COLLECTION_PREFIX)):
-                self._links[end] += change
+    def links(self, rows: Iterable[Sequence[Any]], change: Literal[-1, 1]) -> None:
+        """Rows of either table of links."""
+        for row in rows:
+            source, target, kind, audience = row[:4]
+            self._counts["edge_type", kind, audience] += change
+            if audience == EVERYONE:
+                self._links[source] += change
+                self._links[target] += change
+            elif audience.startswith(COLLECTION_PREFIX):
+                for end in (source, target):
+                    self._links[end] += change * end.startswith(COLLECTION_PREFIX)
 
     @property
     def links_gained(self) -> int:
@@ -47,8 +52,7 @@ class CountChanges:
         counted = [(*key, change) for key, change in self._counts.items() if change]
         used = [
             (word, audience, stem(word), sound(word), change)
-            for audience, words in self._words.items()
-            for word, change in words.items()
+            for (word, audience), change in self._words.items()
             if change
         ]
         await _add(database, connection, counts, counted)
@@ -75,19 +79,20 @@ async def _add(database: Database, connection: AsyncConnection, table: Table, ro
         await connection.execute(delete(table).where(table.c["count"] == 0, *same_key), lowered)
 
 
-def _counted(moment: Moment) -> Iterator[tuple[str, str, int]]:
-    yield "total", "moments", 1
-    yield "total", "images", bool(moment.image_url)
-    yield "layer", str(moment.layer), 1
-    yield "source", moment.source.name, 1
-    yield from (("stated_by", name, 1) for name in {source.name for source in moment.sources})
-    yield "source_type", moment.source_type, 1
-    for kind in ("schema_version", "text_model"):
-        if moment.extra.get(kind):
-            yield kind, str(moment.extra[kind]), 1
-    if isinstance(confidence := moment.extra.get("confidence"), int | float) and 0 <= confidence <= 1:
-        yield "total", "rated", 1
-        yield "total", "confidence", round(confidence * CONFIDENCE_UNITS)
-    segments = moment.path.split("/")[1:]
-    for depth, segment in enumerate(segments[:COUNTED_DEPTH]):
-        yield "/" + "/".join(segments[:depth]), segment, 1
+def _counted(moment: Moment) -> list[tuple[str, str, int]]:
+    counted = [
+        ("total", "moments", 1),
+        ("total", "images", bool(moment.image_url)),
+        ("layer", str(moment.layer), 1),
+        ("source", moment.source.name, 1),
+        ("source_type", moment.source_type, 1),
+        *{("stated_by", source.name, 1) for source in moment.sources},
+    ]
+    counted += [(kind, str(value), 1) for kind in ("schema_version", "text_model") if (value := moment.extra.get(kind))]
+    if isinstance(confidence := moment.extra.get("confidence"), (int, float)) and 0 <= confidence <= 1:
+        counted += ("total", "rated", 1), ("total", "confidence", round(confidence * CONFIDENCE_UNITS))
+    above = ""
+    for segment in moment.path.split("/")[1 : COUNTED_DEPTH + 1]:
+        counted.append((above or "/", segment, 1))
+        above += f"/{segment}"
+    return counted

@@ -8,15 +8,15 @@ from datetime import UTC, datetime
 from sqlalchemy import bindparam, delete, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from timepoint_graph.moments import Link, Moment
+from timepoint_graph.moments import Moment
+from timepoint_graph.search.profile import wording_of
 from timepoint_graph.storage import records, tokens
 from timepoint_graph.storage.counts import CountChanges
 from timepoint_graph.storage.rows import (
     MOMENT_COLUMNS,
+    LinkRow,
     audience_of,
     collection_audiences,
-    link_from,
-    link_row,
     moment_from,
     moment_row,
 )
@@ -65,35 +65,33 @@ class DerivedRows:
         return moved | new_ids
 
     async def replace_links(
-        self, pairs: Collection[tuple[str, str]], views: Mapping[Link, str], collection: str | None
+        self, pairs: Collection[tuple[str, str]], after: set[LinkRow], collection: str | None
     ) -> None:
-        """Put `views`, each with its audience, in place of the links between these sources and targets."""
+        """Put these rows in place of the links between these sources and targets."""
         table = collection_links if collection else links
         between = select(table).where(self.database.pairs_among((table.c.source, table.c.target), pairs))
         rows = await self.connection.execute(
             between.where(table.c.audience.in_(collection_audiences(collection))) if collection else between
         )
-        before = {(link_from(row), row.audience) for row in rows}
-        after = set(views.items())
-        gone, added = before - after, after - before
-        if stale := [
-            {"its_source": old.source, "its_type": old.type.value, "its_target": old.target, "its_audience": audience}
-            for old, audience in gone
-        ]:
+        before = set(map(tuple, rows))
+        gone, added = before - after, sorted(after - before)
+        key = [f"its_{column.name}" for column in collection_links.primary_key]
+        if stale := [dict(zip(key, row, strict=False)) for row in gone]:
             same = (column == bindparam(f"its_{column.name}") for column in table.primary_key)
             await self.connection.execute(delete(table).where(*same), stale)
-        if fresh := sorted(added, key=lambda pair: pair[0].key):
-            await self.database.insert_many(self.connection, table, [link_row(*pair) for pair in fresh])
-        for change, some in ((-1, gone), (+1, added)):
-            for link, audience in some:
-                self.counts.link(link, audience, change)
+        await self.database.insert_many(self.connection, table, added)
+        self.counts.links(gone, -1)
+        self.counts.links(added, +1)
 
     async def index(self, batch: Mapping[int, Moment]) -> None:
         """Add moments to the search index and the counts, by their numbers."""
-        rows = [(number, tokens.tokens_of(moment)) for number, moment in batch.items()]
+        numbers = sorted(batch)  # FTS5 writes out a segment whenever a number is lower than the last.
+        ordered = [batch[number] for number in numbers]
+        wordings = [*map(wording_of, ordered)]
+        rows = [*zip(numbers, map(tokens.tokens_of, ordered, wordings), strict=True)]
         await self.database.execute_many(self.connection, TokenIndex(self.database.is_postgres).insertion(), rows)
-        for moment in batch.values():
-            self.counts.moment(moment, +1)
+        for moment, wording in zip(ordered, wordings, strict=True):
+            self.counts.moment(moment, wording.words, +1)
 
     async def _at_free_paths(self, views: Sequence[Moment], ids: Collection[str], *, afresh: bool) -> list[Moment]:
         """A path that is another moment's is never taken: it gets a suffix, and keeps it."""
@@ -114,7 +112,7 @@ class DerivedRows:
 
         placed = []
         for view in views:
-            path, *former = (free(path, view) for path in paths[view.id])
+            path, *former = [free(path, view) for path in paths[view.id]]
             is_same = (path, *former) == paths[view.id]
             placed.append(view if is_same else replace(view, path=path, former_paths=tuple(sorted({*former} - {path}))))
         return placed
@@ -148,13 +146,12 @@ class DerivedRows:
             await self.connection.execute(delete(handles).where(self.database.among(handles.c.moment, numbers)))
             await self.connection.execute(delete(entries).where(self.database.among(entries.c.rowid, numbers)))
         for moment in batch:
-            self.counts.moment(moment, -1)
+            self.counts.moment(moment, wording_of(moment).words, -1)
 
     async def _remove_links(self, ends: Collection[str]) -> None:
         for table in (links, collection_links):
             touching = or_(*(self.database.among(end, ends) for end in (table.c.source, table.c.target)))
-            for row in await self.connection.execute(delete(table).where(touching).returning(table)):
-                self.counts.link(link_from(row), row.audience, -1)
+            self.counts.links(await self.connection.execute(delete(table).where(touching).returning(table)), -1)
 
 
 def _keeps_its_links(old: Moment, new: Moment) -> bool:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
+from itertools import chain
 
 from timepoint_graph.claims.best_view import Ranks, best_link, best_moment
 from timepoint_graph.claims.claim import collection_of
@@ -10,7 +11,7 @@ from timepoint_graph.claims.grouping import grouped
 from timepoint_graph.claims.matching import match
 from timepoint_graph.storage.claims import ClaimRepository, StoredClaim
 from timepoint_graph.storage.derived import DerivedRows
-from timepoint_graph.storage.rows import link_audience
+from timepoint_graph.storage.rows import link_audience, link_row
 
 NO_MOMENT = ""  # What a withdrawn claim is about when no other source tells of its event.
 
@@ -25,10 +26,10 @@ class Deriver:
         self, before: Sequence[StoredClaim], after: Sequence[StoredClaim], *, afresh: bool = False
     ) -> set[int]:
         """Call it once `after` is stored in place of `before`. Returns the numbers of claims that are not alone."""
-        old, new = ([each for each in some if not each.is_of_link] for some in (before, after))
+        old, new = ([each for each in some if each.target is None] for some in (before, after))
         shared, moved = await self._moments(old, new, afresh=afresh) if old or new else (set(), set())
         touched = await self.claims.touching(moved) if moved else []
-        of_links = {each.number: each for each in (*touched, *after) if each.is_of_link}
+        of_links = {each.number: each for each in (*touched, *after) if each.target is not None}
         replaced = [each for each in before if each.is_of_link]
         origins = {each.origin for each in (*of_links.values(), *replaced)}
         for collection in set(map(collection_of, origins)):
@@ -44,7 +45,8 @@ class Deriver:
         reached = await self._reach(before, [*rivals, *after])
         histories = [each.history for each in reached]
         groups = grouped(histories, [each.keys for each in reached])
-        groups.sort(key=lambda group: min(histories[at].age for at in group))
+        ages = [history.age for history in histories]
+        groups.sort(key=lambda group: min(map(ages.__getitem__, group)))
         views = [best_moment([histories[at] for at in group], self.ranks) for group in groups]
         moved = await self.rows.replace_moments({each.moment for each in (*before, *reached)}, views, afresh=afresh)
         homes = {at: view.id for group, view in zip(groups, views, strict=True) for at in group}
@@ -52,7 +54,8 @@ class Deriver:
         for at, each in enumerate(reached):
             each.moment = homes.get(at, NO_MOMENT)
         await self.claims.update(rehomed, "moment")
-        standing = ([reached[at].number for at in group if not reached[at].withdrawn] for group in groups)
+        joined = (group for group in groups if len(group) > 1)
+        standing = ([reached[at].number for at in group if not reached[at].withdrawn] for group in joined)
         return {number for numbers in standing if len(numbers) > 1 for number in numbers}, moved
 
     async def _reach(self, before: Sequence[StoredClaim], after: Sequence[StoredClaim]) -> list[StoredClaim]:
@@ -93,15 +96,17 @@ class Deriver:
     ) -> set[int]:
         """The links of one collection, or of none. A claim waits, unseen, while either of its ends is missing."""
         named: set[str] = set()
-        for claim in (each.of_link for each in changed):
-            named.update((claim.link.source, claim.link.target), claim.source_ids, claim.target_ids)
+        for each in changed:
+            claim = each.of_link
+            named.update((claim.link.source, claim.link.target, *claim.source_ids, *claim.target_ids))
         held = await self.rows.holders(named)
         holders = {handle: moment for (handle, _), moment in held.items()}
         moved = []
         for each in changed:
             pairs.add(ends := each.ends)
-            link, claim = each.of_link.link, each.of_link
-            source, target = _end(link.source, claim.source_ids, holders), _end(link.target, claim.target_ids, holders)
+            link = (claim := each.of_link).link
+            source = holders.get(link.source) or _end(link.source, claim.source_ids, holders)
+            target = holders.get(link.target) or _end(link.target, claim.target_ids, holders)
             link = link.between(source, target).forward()
             if ends != (link.source, link.target):
                 each.moment, each.target = link.source, link.target
@@ -109,7 +114,7 @@ class Deriver:
                 moved.append(each)
         await self.claims.update(moved, "moment", "target")
 
-        if unnamed := {end for pair in pairs for end in pair} - named:
+        if unnamed := set(chain.from_iterable(pairs)) - named:
             held |= await self.rows.holders(unnamed)
         audiences = {moment: audience for (handle, audience), moment in held.items() if handle == moment}
         others = await self.claims.between(pairs, collection, but={each.number for each in changed})
@@ -118,15 +123,15 @@ class Deriver:
             source, target = each.ends
             if not each.withdrawn and source != target and source in audiences and target in audiences:
                 by_link[source, each.of_link.link.type, target].append(each)
-        views = {}
+        rows = set()
         for (source, _, target), stored in by_link.items():
             view = best_link([each.of_link for each in stored], self.ranks).between(source, target)
             if (audience := link_audience(audiences[source], audiences[target], collection)) is not None:
-                views[view] = audience
-        await self.rows.replace_links(pairs, views, collection)
+                rows.add(link_row(view, audience))
+        await self.rows.replace_links(pairs, rows, collection)
         return {each.number for stored in by_link.values() if len(stored) > 1 for each in stored}
 
 
-def _end(first: str, others: Iterable[str], holders: Mapping[str, str]) -> str:
-    """The moment that has one of these ids, or else the id that a link awaits."""
-    return holders[first] if first in holders else next((holders[each] for each in others if each in holders), first)
+def _end(awaited: str, others: Iterable[str], holders: Mapping[str, str]) -> str:
+    """The moment that has one of its other ids, or else the id that a link awaits."""
+    return next((holders[each] for each in others if each in holders), awaited)

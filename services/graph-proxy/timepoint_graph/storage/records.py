@@ -4,12 +4,14 @@ A field may be added with a default. Any other change needs a new version, and a
 """
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
 from timepoint_graph.claims.claim import Claim, LinkClaim, MomentClaim
 from timepoint_graph.moments import Moment, Source
+
+T = TypeVar("T")
 
 VERSION = 2  # Version 1 has no `v`, and is otherwise a moment of version 2 without the newer fields.
 _START = f'{{"v":{VERSION},'
@@ -21,7 +23,7 @@ _SOURCES = TypeAdapter(tuple[Source, ...])
 
 
 def moment_record(moment: Moment) -> str:
-    return _versioned(_MOMENT.dump_json(moment, exclude_defaults=True, exclude={"link_count"}))
+    return _record(_MOMENT, moment, {"link_count"} if moment.link_count else None)
 
 
 def read_moment(record: str, link_count: int) -> Moment:
@@ -30,9 +32,8 @@ def read_moment(record: str, link_count: int) -> Moment:
 
 def claim_record(claim: Claim) -> str:
     if isinstance(claim, LinkClaim):
-        return _versioned(_LINK_CLAIM.dump_json(claim, exclude_defaults=True))
-    uncounted: Any = {"moment": {"link_count"}}
-    return _versioned(_MOMENT_CLAIM.dump_json(claim, exclude_defaults=True, exclude=uncounted))
+        return _record(_LINK_CLAIM, claim)
+    return _record(_MOMENT_CLAIM, claim, {"moment": {"link_count"}} if claim.moment.link_count else None)
 
 
 def read_moment_claim(record: str | bytes) -> MomentClaim:
@@ -53,5 +54,6 @@ def read_sources(record: str | None) -> tuple[Source, ...]:
     return _SOURCES.validate_json(record or "[]")
 
 
-def _versioned(fields: bytes) -> str:
-    return _START + fields[1:].decode()
+def _record(kind: TypeAdapter[T], value: T, exclude: Any = None) -> str:
+    """Having anything to `exclude` slows it by a third."""
+    return _START + kind.serializer.to_json(value, exclude_defaults=True, exclude=exclude).decode()[1:]

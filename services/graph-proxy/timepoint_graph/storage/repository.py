@@ -45,9 +45,9 @@ class GraphRepository:
         stands still for it, so that a public end of its links cannot go meanwhile.
         """
         clock = asyncio.get_running_loop().time
-        async with self.database.write(lock=lock or _LOCK, shared_lock=lock and _LOCK) as connection:
-            if then_yield and not self.database.is_postgres:  # A large write lands all over its indexes.
-                await connection.exec_driver_sql("PRAGMA cache_size = -16000")
+        async with self.database.write(
+            lock=lock or _LOCK, shared_lock=lock and _LOCK, is_large=then_yield
+        ) as connection:
             began, writer = clock(), Writer(self.database, connection)
             yield writer
             await writer.rows.counts.write(self.database, connection)

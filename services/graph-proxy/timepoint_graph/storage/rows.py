@@ -14,6 +14,8 @@ NOBODY = "-"
 MOMENT_COLUMNS = (moments.c.record, moments.c.link_count)
 TYPES = {kind.value: kind for kind in EdgeType}
 
+LinkRow = tuple[Any, ...]  # In the order of the columns of either table of links.
+
 
 class CollectionAudiences(NamedTuple):
     inside: str  # Of its events, and the links between them.
@@ -91,8 +93,7 @@ def moments_from(rows: Iterable[Any]) -> list[Moment]:
     return [records.read_moment(row[-2], row[-1]) for row in rows]
 
 
-def link_row(link: Link, audience: str) -> tuple[object, ...]:
-    """In the order of the columns of either table of links."""
+def link_row(link: Link, audience: str) -> LinkRow:
     key = link.source, link.target, str(link.type), audience
     return *key, link.weight, link.reason, link.theme, link.created_by, records.sources_record(link.sources), link.cited
 

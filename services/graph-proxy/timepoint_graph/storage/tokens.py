@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 
 from timepoint_api.history.common import MAX_YEAR
 from timepoint_graph.moments import Moment
-from timepoint_graph.search.place_terms import has_a_country, places_of
-from timepoint_graph.search.profile import NAME, profile_of
+from timepoint_graph.search.place_terms import whereabouts_of
+from timepoint_graph.search.profile import Wording
+from timepoint_graph.search.words import stem
 from timepoint_runtime.dates import Period
 
 # A moment matches when it has a token from every group. Tokens hold only a-z, 0-9 and _.
@@ -18,19 +19,19 @@ PRIVATE = "is_private"
 PLACELESS = "is_placeless"
 
 
-def tokens_of(moment: Moment) -> str:
-    profile, date = profile_of(moment), moment.date
+def tokens_of(moment: Moment, wording: Wording) -> str:
+    date, whereabouts = moment.date, whereabouts_of(moment)
     year = in_year(date.year)
     tokens = [
-        *profile.strengths,
-        *(in_name(stem) for stem, strength in profile.strengths.items() if strength == NAME),
-        *map(in_place, places_of(moment)),
-        *(year[: len(year) - digits] for digits in range(4)),
+        *dict.fromkeys(map(stem, wording.words)),
+        *map(in_name, dict.fromkeys(map(stem, wording.in_names))),
+        *map(in_place, whereabouts.terms),
+        *(year, year[:-1], year[:-2], year[:-3]),
         *([on_day(date.month, date.day)] if date.month and date.day else []),
         *([WELL_KNOWN] if moment.is_well_known else []),
-        *dict.fromkeys(from_source(source.name) for source in moment.sources),
-        *([LASTING] if moment.period.last.year != date.year else []),
-        *([] if has_a_country(moment) else [PLACELESS]),
+        *{from_source(source.name) for source in moment.sources},
+        *([LASTING] if moment.ended and moment.ended.year != date.year else []),
+        *([] if whereabouts.has_a_country else [PLACELESS]),
         *([] if moment.public or moment.collection else [PRIVATE]),
     ]
     return " ".join(in_collection(moment.collection, tokens) if moment.collection else tokens)
@@ -42,12 +43,12 @@ def in_collection(collection: str, tokens: Iterable[str]) -> list[str]:
     return [f"c_{mark}_{token}" for token in tokens]
 
 
-def in_name(stem: str) -> str:
-    return f"n_{stem}"
+def in_name(root: str) -> str:
+    return f"n_{root}"
 
 
-def in_place(stem: str) -> str:
-    return f"p_{stem}"
+def in_place(root: str) -> str:
+    return f"p_{root}"
 
 
 def from_source(name: str) -> str:

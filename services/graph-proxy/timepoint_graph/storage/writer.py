@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from enum import Enum, auto
+from itertools import starmap
 
 from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -37,12 +38,21 @@ class Writer:
 
     async def state(self, claims: Iterable[Claim], batch: int | None = None, file: str | None = None) -> list[Outcome]:
         """Each claim replaces its origin's earlier one with the same key. Only what a `batch` states can be undone."""
+        return await self.state_recorded(map(StoredClaim.of, claims), batch, file)
+
+    async def state_recorded(self, claims: Iterable[StoredClaim], batch: int | None, file: str | None) -> list[Outcome]:
+        """The same, for claims that come from `StoredClaim.of`."""
         distinct = {(claim.origin, claim.key): claim for claim in claims}
         if not distinct:
             return []
         known = await self.claims.keyed(distinct)
         since = batch or await self.connection.scalar(select(func.max(batches.c.number))) or 0
-        pairs = [(old := known.get(key), _restated(old, claim, since, batch, file)) for key, claim in distinct.items()]
+        pairs = []
+        for key, new in distinct.items():
+            if old := known.get(key):
+                new = _restated(old, new)
+            new.since, new.batch, new.file = old.since if old else since, batch, file
+            pairs.append((old, new))
         await self.claims.add([new for old, new in pairs if old is None])
         changes = await self._store(pairs, batch)
         shared = await self.derive([old for old, _ in changes if old], [new for _, new in changes])
@@ -53,7 +63,7 @@ class Writer:
                 return Outcome.UPDATED if new.number in changed else Outcome.UNCHANGED
             return Outcome.MERGED if new.number in shared else Outcome.ADDED
 
-        return [outcome(*pair) for pair in pairs]
+        return [*starmap(outcome, pairs)]
 
     async def withdraw(self, stored: Sequence[StoredClaim], batch: int | None = None) -> None:
         changes = await self._store([(old, replace(old, withdrawn=True, batch=batch)) for old in stored], batch)
@@ -83,33 +93,32 @@ class Writer:
         self, pairs: Sequence[tuple[StoredClaim | None, StoredClaim]], batch: int | None
     ) -> list[tuple[StoredClaim | None, StoredClaim]]:
         """Returns those that changed."""
-        changes = [(old, new) for old, new in pairs if not _says_the_same(old, new)]
+        changes = [(old, new) for old, new in pairs if not (old and _says_the_same(old, new))]
         await self.claims.update([new for old, new in changes if old])
         if batch is None:
             # Undoing an import must not take back what a user has since done with its draft.
             await self.claims.forget_statements([old.number for old, _ in changes if old and old.batch])
         elif pairs:
-            await self.claims.update([new for old, new in pairs if _says_the_same(old, new)], "batch", "file")
-            logged = [_statement(old, new) for old, new in pairs]
+            await self.claims.update([new for old, new in pairs if old and _says_the_same(old, new)], "batch", "file")
+            logged = [*starmap(_statement, pairs)]
             await self.database.insert_many(self.connection, statements, logged, columns=_LOGGED)
         return changes
 
 
-def _says_the_same(old: StoredClaim | None, new: StoredClaim) -> bool:
-    return old is not None and (old.record, old.withdrawn) == (new.record, new.withdrawn)
+def _says_the_same(old: StoredClaim, new: StoredClaim) -> bool:
+    return old.record == new.record and old.withdrawn == new.withdrawn
 
 
-def _restated(old: StoredClaim | None, claim: Claim, since: int, batch: int | None, file: str | None) -> StoredClaim:
-    if old is None:
-        return StoredClaim.of(claim, since, batch, file)
-    former_paths = None
-    if isinstance(claim, MomentClaim):
-        claim = replace(claim, pinned_to=claim.pinned_to or old.of_moment.pinned_to)
-        former_paths = paths_left([*old.history.former_paths, *paths_of(old.of_moment)], claim)
-    elif claim == old.of_link or _without_other_ids(claim) == _without_other_ids(old.of_link):
-        claim = old.of_link
-    new = StoredClaim.of(claim, old.since, batch, file)
-    new.number, new.moment, new.target, new.former_paths = old.number, old.moment, old.target, former_paths
+def _restated(old: StoredClaim, new: StoredClaim) -> StoredClaim:
+    if new.record == old.record:
+        new.former_paths = old.former_paths
+    elif not new.is_of_link:
+        if old.of_moment.pinned_to and not new.of_moment.pinned_to:
+            new = StoredClaim.of(replace(new.of_moment, pinned_to=old.of_moment.pinned_to))
+        new.former_paths = paths_left([*old.history.former_paths, *paths_of(old.of_moment)], new.of_moment)
+    elif _without_other_ids(new.of_link) == _without_other_ids(old.of_link):
+        new = StoredClaim.of(old.of_link)
+    new.number, new.moment, new.target = old.number, old.moment, old.target
     return new
 
 
@@ -123,5 +132,7 @@ def _without_other_ids(claim: LinkClaim) -> LinkClaim:
 
 
 def _statement(old: StoredClaim | None, new: StoredClaim) -> tuple[object, ...]:
+    if old is None:
+        return new.batch, new.number, True, None, False
     changed = not _says_the_same(old, new)
-    return new.batch, new.number, changed, old.record if old and changed else None, bool(old and old.withdrawn)
+    return new.batch, new.number, changed, old.record if changed else None, old.withdrawn
