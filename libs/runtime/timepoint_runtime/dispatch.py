@@ -1,6 +1,5 @@
 """The worker's side of a call. Caller, deadline, arguments and failures are handled here, so a handler sees none."""
 
-import asyncio
 import logging
 import time
 from collections.abc import Mapping
@@ -18,6 +17,7 @@ from timepoint_runtime import metrics, tracing
 from timepoint_runtime.bus import Endpoint, Message
 from timepoint_runtime.congestion import Congestion
 from timepoint_runtime.settings import CoreSettings
+from timepoint_runtime.timeouts import CoarseTimeout
 from timepoint_runtime.tokens import CallerTokens
 
 log = logging.getLogger(__name__)
@@ -90,7 +90,7 @@ class Dispatcher:
         operation.admit(caller)
         wire.check_request_size(request.body)
         arguments = operation.read_arguments(request.body)
-        async with asyncio.timeout(seconds_left()):
+        with CoarseTimeout(seconds_left()):
             result = (await route.handler(caller, arguments)).model_dump_json()
         body = result.encode()
         if len(body) > wire.MAX_REPLY_BYTES or (

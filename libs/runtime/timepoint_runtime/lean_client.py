@@ -69,7 +69,7 @@ class LeanClient:
                     outcome = f"{response.status // 100}xx"
                     return HttpResponse(response.status, await response.read(), response.headers, url)
         finally:
-            metrics.BACKEND_REQUESTS.labels(self._host, outcome).inc()
+            metrics.labelled(metrics.BACKEND_REQUESTS, self._host, outcome).inc()
 
     async def aclose(self) -> None:
         await self._session.close()

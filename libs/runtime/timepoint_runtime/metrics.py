@@ -1,6 +1,11 @@
 """What every worker reports. Labels come from the catalog and the settings, never from a caller."""
 
+from functools import cache
+from typing import TypeVar
+
 from prometheus_client import Counter, Gauge, Histogram
+
+Metric = TypeVar("Metric", Counter, Histogram)
 
 CALLS = Counter(
     "timepoint_worker_calls", "Calls answered, by outcome: ok, or the refusal's code.", ["service", "tool", "outcome"]
@@ -18,3 +23,9 @@ BACKEND_REQUESTS = Counter(
     ["host", "outcome"],
 )
 BUS_CONNECTED = Gauge("timepoint_bus_connected", "1 while this process can reach the bus.")
+
+
+@cache
+def labelled(metric: Metric, *labels: str) -> Metric:
+    """`metric.labels` for the path of every call: that checks the labels and takes a lock each time."""
+    return metric.labels(*labels)

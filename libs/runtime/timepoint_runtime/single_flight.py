@@ -22,7 +22,10 @@ class SingleFlight(Generic[T]):
 
         The future is shared, so wait with `asyncio.wait` or `asyncio.shield`, which cannot cancel it.
         """
-        return self._find(key) or self._add(key, asyncio.ensure_future(work()))
+        if not (task := self._find(key)):
+            task = self._running[key] = asyncio.ensure_future(work())
+            task.add_done_callback(partial(self._ended, key))
+        return task
 
     async def run(self, key: str, work: Callable[[], Awaitable[T]]) -> T:
         """The result of the key's work, which the first caller does in their own task and under their own deadline.
@@ -33,13 +36,14 @@ class SingleFlight(Generic[T]):
             await asyncio.wait([shared])
             if not shared.cancelled():
                 return shared.result()
-        ours = self._add(key, asyncio.get_running_loop().create_future())
+        ours = self._running[key] = asyncio.get_running_loop().create_future()
         try:
             ours.set_result(await work())
         except Exception as failure:
             ours.set_exception(failure)
         finally:
             ours.cancel()  # Does nothing once it has an outcome.
+            self.forget(key, ours)
         return ours.result()
 
     def forget(self, key: str, future: asyncio.Future[T]) -> None:
@@ -50,11 +54,6 @@ class SingleFlight(Generic[T]):
     def _find(self, key: str) -> asyncio.Future[T] | None:
         future = self._running.get(key)
         return None if future is None or future.done() else future
-
-    def _add(self, key: str, future: asyncio.Future[T]) -> asyncio.Future[T]:
-        self._running[key] = future
-        future.add_done_callback(partial(self._ended, key))
-        return future
 
     def _ended(self, key: str, future: asyncio.Future[T]) -> None:
         self.forget(key, future)

@@ -75,12 +75,12 @@ def serving(name: str, headers: Mapping[str, str]) -> AbstractContextManager[obj
     if parent is None and not _is_exporting():
         return _UNTRACED
     if parent and _may_pass_on and headers.keys().isdisjoint(_RIDERS) and _UNSAMPLED.fullmatch(parent):
-        return _passing_on(parent)
+        return _PassingOn(parent)
     span = _tracer.start_span(name, propagate.extract(headers) if parent else None, trace.SpanKind.SERVER)
     ids = span.get_span_context()
     if parent or span.is_recording() or not (_may_pass_on and ids.is_valid):
         return _within(span)
-    return _passing_on(f"00-{ids.trace_id:032x}-{ids.span_id:016x}-{ids.trace_flags:02x}")
+    return _PassingOn(f"00-{ids.trace_id:032x}-{ids.span_id:016x}-{ids.trace_flags:02x}")
 
 
 def carried_headers() -> dict[str, str]:
@@ -109,13 +109,17 @@ def _is_exporting() -> bool:
     return trace._TRACER_PROVIDER is not None
 
 
-@contextmanager
-def _passing_on(parent: str) -> Iterator[None]:
-    token = _unsampled.set(parent)
-    try:
-        yield
-    finally:
-        _unsampled.reset(token)
+class _PassingOn:
+    """Makes an unsampled trace current. Most calls enter one, and a generator would cost three times as much."""
+
+    def __init__(self, parent: str) -> None:
+        self._parent = parent
+
+    def __enter__(self) -> None:
+        self._token = _unsampled.set(self._parent)
+
+    def __exit__(self, *_: object) -> None:
+        _unsampled.reset(self._token)
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """The ASGI app. It bounds every request, then hands MCP to its handler and all else to FastAPI."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 import orjson
 from fastapi import APIRouter, FastAPI
@@ -44,7 +44,7 @@ class WebApp:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self._routes(scope, receive, send)
-        elif any(name == b"origin" for name, _ in scope["headers"]):
+        elif b"origin" in dict(scope["headers"]):
             await self._serve_a_browser(scope, receive, send)
         else:
             await self._serve(scope, receive, send)
@@ -52,8 +52,9 @@ class WebApp:
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         self._free_slots -= 1
         try:
-            with suppress(ClientDisconnect):
-                await self._route(Exchange.of(scope, receive, send))
+            await self._route(Exchange.of(scope, receive, send))
+        except ClientDisconnect:
+            pass
         finally:
             self._free_slots += 1
 

@@ -18,6 +18,7 @@ from timepoint_edge import metrics
 from timepoint_edge.access.client import Client
 from timepoint_edge.selection import ToolSelection
 from timepoint_runtime import tracing
+from timepoint_runtime.metrics import labelled
 from timepoint_runtime.services import Services
 
 UntilRunning = Callable[[Service], Awaitable[None]]  # For a process that answers before all its workers have started.
@@ -83,8 +84,8 @@ class Calls:
             raise
         finally:
             seconds = time.perf_counter() - began
-            metrics.CALLS.labels(tool.name, error or "ok").inc()
-            metrics.CALL_SECONDS.labels(tool.name).observe(seconds)
+            labelled(metrics.CALLS, tool.name, error or "ok").inc()
+            labelled(metrics.CALL_SECONDS, tool.name).observe(seconds)
             if self._record_usage:
                 self._record_usage(request.client, tool, seconds, result, error)
         return result

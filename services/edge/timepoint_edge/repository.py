@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import Row, delete, select, update
+from sqlalchemy import ARRAY, Row, delete, func, literal, select, update
 
 from timepoint_api.errors import InvalidArguments, NotFound
 from timepoint_edge.access.client import ApiKey
@@ -97,7 +97,12 @@ class UsageRepository:
 
     async def add(self, rows: Sequence[Mapping[str, Any]]) -> None:
         async with self.database.write() as connection:
-            await connection.execute(usage_logs.insert(), rows)
+            if self.database.is_postgres:  # One statement, with an array a column, costs a third of one for each row.
+                columns = usage_logs.c[tuple(rows[0])]
+                arrays = (literal([row[each.key] for row in rows], ARRAY(each.type)) for each in columns)
+                await connection.execute(usage_logs.insert().from_select(columns, select(*map(func.unnest, arrays))))
+            else:
+                await connection.execute(usage_logs.insert(), rows)
 
     async def delete_before(self, cutoff: datetime, limit: int) -> int:
         """Delete at most `limit` old rows, and return how many. Adopted rows stay."""

@@ -54,6 +54,7 @@ class Matches:
 class Links:
     links: Sequence[Link]  # Each one `forward`.
     truncated: bool = False
+    note: str | None = None  # Tells the caller of kinds of link that were not looked for.
 
 
 class View(Protocol):

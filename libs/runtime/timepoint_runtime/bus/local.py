@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 
 from timepoint_runtime.bus import Endpoint, Message, Undeliverable
 from timepoint_runtime.tasks import InFlight
+from timepoint_runtime.timeouts import CoarseTimeout
 
 
 class LocalBus:
@@ -21,7 +22,7 @@ class LocalBus:
             raise Undeliverable(subject)
         endpoint, in_flight = self._endpoints[subject]
         arrival = Message(message.body, message.headers, time.perf_counter())
-        async with asyncio.timeout(timeout):
+        with CoarseTimeout(timeout):
             # As over NATS, a caller that gives up does not stop the worker.
             return await asyncio.shield(in_flight.start(endpoint.answer(arrival)))
 

@@ -23,6 +23,7 @@ from timepoint_runtime.bus import Endpoint, Message, Undeliverable
 from timepoint_runtime.bus.discovery import Discovery
 from timepoint_runtime.settings import BadSetting, CoreSettings
 from timepoint_runtime.tasks import InFlight, every
+from timepoint_runtime.timeouts import CoarseTimeout
 
 log = logging.getLogger(__name__)
 
@@ -98,7 +99,7 @@ class NatsBus:
         repeat_at = time.monotonic() + REPEAT_EVERY_SECONDS if repeatable else math.inf
         self._waiting[reply_to] = _Waiting(subject, message, reply, repeat_at)
         try:
-            async with asyncio.timeout(timeout):
+            with CoarseTimeout(timeout):
                 await self.connection.publish(subject, message.body, reply_to, dict(message.headers))
                 answer = await reply
         except errors.MaxPayloadError:

@@ -3,19 +3,19 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
-from redis.asyncio import Redis
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
-from redis.exceptions import RedisError
+from redis import exceptions
+from redis.asyncio import ConnectionPool
+from redis.asyncio.connection import AbstractConnection
 
 from timepoint_edge import metrics
 from timepoint_edge.limits.buckets import Allowances, LocalBuckets
 from timepoint_runtime.tasks import InFlight, every
+from timepoint_runtime.timeouts import CoarseTimeout
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 TIMEOUT_SECONDS = 0.25
 PROBE_SECONDS = 1.0
 _KEY_PREFIX = "timepoint:bucket:"
-_SCRIPT = Path(__file__).with_name("take.lua").read_text()
+_SCRIPT = Path(__file__).with_name("take.lua").read_bytes()
 
 
 class _Request(NamedTuple):
@@ -33,10 +33,13 @@ class _Request(NamedTuple):
 
 
 class SharedBuckets:
-    """One script call is in flight at a time, and it carries every request that arrived during the last."""
+    """One script call is in flight at a time, and it carries every request that arrived during the last.
 
-    def __init__(self, redis: Redis) -> None:
-        self._script = redis.register_script(_SCRIPT)
+    So one bare connection will do, at half the cost of the library's client and its pool.
+    """
+
+    def __init__(self, connection: AbstractConnection) -> None:
+        self._connection = connection
         self._local = LocalBuckets()
         self._is_down = False
         self._queue: list[_Request] = []
@@ -47,12 +50,15 @@ class SharedBuckets:
     @asynccontextmanager
     async def connect(cls, url: str) -> AsyncIterator["SharedBuckets"]:
         # Each call has a timeout of ours. The library's own would start a task for every command.
-        async with Redis.from_url(url, retry=Retry(NoBackoff(), 1), socket_timeout=None) as redis:
-            buckets = cls(redis)
+        connection = ConnectionPool.from_url(url, socket_timeout=None).make_connection()
+        try:
+            buckets = cls(connection)
             await buckets._probe()
             async with every(PROBE_SECONDS, buckets._probe_if_down):
                 yield buckets
             await buckets._senders.finish()
+        finally:
+            await connection.disconnect(nowait=True)
 
     async def take(self, allowances: Allowances, tokens: int = 1) -> float:
         wait = None if self._is_down else await self._ask(allowances, tokens)
@@ -83,14 +89,25 @@ class SharedBuckets:
         keys = list({_KEY_PREFIX + name for request in batch for name in request.allowances})
         requests = orjson.dumps([(request.tokens, request.allowances) for request in batch])
         try:
-            async with asyncio.timeout(seconds):
-                waits: list[float] = orjson.loads(await self._script(keys, [requests, _KEY_PREFIX]))
-        except (RedisError, OSError) as error:
+            with CoarseTimeout(seconds):
+                waits: list[float] = orjson.loads(await self._evaluate(keys, requests))
+        except (exceptions.RedisError, OSError) as error:
             if not self._is_down:
                 log.warning("Redis failed (%s). This replica now counts calls for itself.", type(error).__name__)
             self._mark(is_down=True)
             return None
         return waits
+
+    async def _evaluate(self, keys: list[str], requests: bytes) -> Any:
+        command = self._connection.pack_command(b"EVAL", _SCRIPT, len(keys), *keys, requests, _KEY_PREFIX)
+        with suppress(exceptions.ConnectionError):  # Redis may have closed it while it was idle.
+            return await self._send(command)
+        return await self._send(command)
+
+    async def _send(self, command: list[bytes]) -> Any:
+        """The connection closes itself on any failure or cancellation, and opens again for the next command."""
+        await self._connection.send_packed_command(command)
+        return await self._connection.read_response()
 
     async def _probe(self) -> None:
         # It takes a token, as a replica that has become read-only would still answer a ping.

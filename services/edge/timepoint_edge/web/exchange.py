@@ -1,6 +1,5 @@
 """One HTTP request and its reply, in plain ASGI."""
 
-import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,6 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from timepoint_api.errors import TooLarge
 from timepoint_api.wire import MAX_REQUEST_BYTES
 from timepoint_edge.refusals import TooSlow
+from timepoint_runtime.timeouts import CoarseTimeout
 
 BODY_SECONDS = 10.0
 
@@ -35,7 +35,7 @@ class Exchange:
             raise _too_large()
         body = bytearray()
         try:
-            async with asyncio.timeout(BODY_SECONDS):
+            with CoarseTimeout(BODY_SECONDS):
                 while (message := await self.receive())["type"] == "http.request":
                     body += message.get("body", b"")
                     if len(body) > MAX_REQUEST_BYTES:

@@ -1,6 +1,5 @@
 """All our users share Clockchain's rate limits, so an answer is asked for once and used by many."""
 
-import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple, Protocol, TypeVar, cast
@@ -14,6 +13,7 @@ from timepoint_graph.clockchain.errors import PASSING, Down
 from timepoint_graph.clockchain.metrics import CACHE
 from timepoint_runtime.dispatch import seconds_left
 from timepoint_runtime.single_flight import SingleFlight
+from timepoint_runtime.timeouts import CoarseTimeout
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
@@ -62,11 +62,11 @@ class Cache:
         seen = current_call().seen
         if key not in seen:
             seen[key] = await self._freshest(key, fetch, keep)
-        return cast(T | None, seen[key])
+        return cast("T | None", seen[key])
 
     def result(self, key: str) -> Model | None:
         """It stands only while every answer that it was made from does."""
-        entry = self._entries.get(key) if self._seconds else None
+        entry = self._entries.get(key)
         if not (entry and self._is_fresh(entry)):
             return None
         kept: _Result = entry.value
@@ -77,7 +77,7 @@ class Cache:
 
     def keep_result(self, key: str, result: Model, call: CallState) -> None:
         """Only if all that it was made from is kept too, so that none of it is private."""
-        if not self._seconds or not call.is_reusable or call.is_spent:
+        if not call.is_reusable or call.is_spent:
             return
         parts = {
             name: part.fetched_at
@@ -101,7 +101,7 @@ class Cache:
             return old.value
         call.budget -= 1
         try:
-            async with asyncio.timeout(seconds_left() - _SECONDS_TO_REPLY):
+            with CoarseTimeout(seconds_left() - _SECONDS_TO_REPLY):
                 return await self._merged(key, fetch, keep, retry=old is None)
         except (TimeoutError, *PASSING) as failure:
             call.is_reusable = False

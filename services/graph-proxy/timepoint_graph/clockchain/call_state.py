@@ -17,7 +17,6 @@ _SECONDS_TO_FINISH = 4
 class CallState:
     budget: int
     stated_links_only: bool = False  # It wants a moment and its stated links, in as few requests as can be.
-    left_out_inferred_links: bool = False
     is_reusable: bool = True  # Nothing but `seen` has shaped its result: no failure, and no read of our database.
     stale_seconds: float | None = None  # The age of the oldest answer that stood in for a fresh one.
     seen: dict[str, Any] = field(default_factory=dict)  # No call asks the same thing twice, even with the cache off.

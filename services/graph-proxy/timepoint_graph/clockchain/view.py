@@ -1,7 +1,7 @@
 """Clockchain's links as one viewer may see them, together with the links of that viewer's drafts."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -31,6 +31,8 @@ STATED = frozenset(EdgeType) - {
 }
 _MOST_JOINED = 25  # Each costs a request.
 _DIRECTED = ARROWS_OF_TIME | {EdgeType.CHALLENGES}
+# The note is given whether or not there are any, as the only one might lead to a private moment.
+_NONE_STATED = Links([], note="For links of time, place, people and theme, call get_connections.")
 
 
 class _Neighbour(NamedTuple):
@@ -124,15 +126,17 @@ class ClockchainView:
 
     async def _neighbours(self, ids: Collection[str], types: Collection[EdgeType]) -> list[_Neighbour]:
         kinds = {*map(forward_type, types)}
-        # A moment's own answer names the types of its links, which often saves asking for them.
-        asked = [id for id in ids if (has := self.call.link_types.get(id)) is None or has & kinds]
         return [
             _Neighbour(near, far, edge)
-            for near, edges in (await self._edges(asked)).items()
+            for near, edges in (await self._edges(self._with_links(ids, kinds))).items()
             for far, by_type in edges.items()
             for edge in by_type.values()
             if edge.type in kinds and far != near and self._may_read_as(_Neighbour(near, far, edge), types)
         ]
+
+    def _with_links(self, ids: Collection[str], kinds: Set[EdgeType]) -> list[str]:
+        """A moment's own answer names the types of its links, which often saves asking for them."""
+        return [id for id in ids if (has := self.call.link_types.get(id)) is None or has & kinds]
 
     async def _edges(self, paths: list[str]) -> dict[str, RemoteEdges]:
         if self.given is not None:
@@ -189,10 +193,12 @@ class StatedLinksView(ClockchainView):
     """Leaves out the links that Clockchain adds by itself and, from a public moment, those to the viewer's drafts."""
 
     async def links(self, ids: Collection[str], types: Collection[EdgeType], most: int) -> Links:
-        if self.call.drafts.isdisjoint(ids):
-            self.own_links, self.call.left_out_inferred_links = [], True
-            types = STATED.intersection(types)
-        return await super().links(ids, types, most)
+        if not self.call.drafts.isdisjoint(ids):
+            return await super().links(ids, types, most)
+        self.own_links = []
+        if not self._with_links(ids, STATED):
+            return _NONE_STATED
+        return replace(await super().links(ids, STATED.intersection(types), most), note=_NONE_STATED.note)
 
 
 class UncheckedView(ClockchainView):

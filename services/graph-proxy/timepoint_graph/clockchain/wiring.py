@@ -1,9 +1,10 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager
+from typing import Any
 
 from timepoint_api.caller import Caller
 from timepoint_api.history.common import Answer
-from timepoint_api.history.moments import GET_MOMENT, MomentQuery, MomentRecord
+from timepoint_api.history.moments import GET_MOMENT, MomentQuery
 from timepoint_api.model import Model
 from timepoint_api.tools import Route
 from timepoint_graph.clockchain.backend import Backend
@@ -18,8 +19,14 @@ from timepoint_graph.settings import ClockchainSettings
 from timepoint_graph.storage.drafts import DraftRepository
 from timepoint_graph.tools import history_routes
 
-# Said whether or not there are any, as the only one might lead to a private moment.
-_INFERRED_LINKS = "For links of time, place, people and theme, call get_connections."
+
+class _Encoded(Model):
+    """A result that is already JSON."""
+
+    text: str
+
+    def model_dump_json(self, **_: Any) -> str:
+        return self.text
 
 
 @asynccontextmanager
@@ -33,24 +40,25 @@ async def clockchain_routes(
         routes = [*history_routes(graph, web_url), *DraftTools(*parts).routes(), *IngestTools(*parts).routes()]
         yield [
             _with_result_cache(route, settings.call_budget, remote.cache)
-            if route.operation is GET_MOMENT
+            if route.operation is GET_MOMENT and settings.cache_seconds
             else _with_call_state(route, settings.call_budget)
             for route in routes
         ]
 
 
 def _with_call_state(route: Route, budget: int) -> Route:
-    return Route(route.operation, lambda caller, arguments: _answer(route, caller, arguments, CallState(budget)))
+    stated_only = route.operation is GET_MOMENT
+    return Route(route.operation, lambda caller, asked: _answer(route, caller, asked, CallState(budget, stated_only)))
 
 
 def _with_result_cache(route: Route, budget: int, cache: Cache) -> Route:
     """get_moment is the commonest call, and building its result costs more than all else that a cached call does."""
 
     async def handle(caller: Caller, asked: MomentQuery) -> Model:
-        key = f"result {asked.model_dump_json()}"
+        key = f"result {asked.format} {asked.path}"  # A call that names a collection does not come here.
         if (result := cache.result(key)) is None:
             call = CallState(budget, stated_links_only=True)
-            result = await _answer(route, caller, asked, call)
+            result = _Encoded(text=(await _answer(route, caller, asked, call)).model_dump_json())
             cache.keep_result(key, result, call)
         return result
 
@@ -60,9 +68,7 @@ def _with_result_cache(route: Route, budget: int, cache: Cache) -> Route:
 async def _answer(route: Route, caller: Caller, arguments: Model, call: CallState) -> Model:
     with tracking(call):
         result = await route.handler(caller, arguments)
-    if isinstance(result, MomentRecord) and call.left_out_inferred_links and not result.note:
-        result = result.model_copy(update={"note": _INFERRED_LINKS})
-    if isinstance(result, Answer) and call.stale_seconds is not None:
+    if call.stale_seconds is not None and isinstance(result, Answer):
         notice = f"Clockchain is not answering, so this is what it said {call.stale_seconds:.0f} seconds ago."
         result = result.model_copy(update={"stale": notice})
     return result

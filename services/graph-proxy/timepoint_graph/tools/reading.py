@@ -71,7 +71,7 @@ class ReadingTools:
                 edges=[_edge(moment, link, other) for link, other in shown],
                 sources=credits([moment], (link for link, _ in shown)),
                 truncated=is_cut or not with_scene,
-                note="There are more links: call get_connections." if is_cut else None,
+                note="There are more links: call get_connections." if is_cut else found.note,
             )
 
         return fitted(record, 1) if moment.scene else record(1)

@@ -58,8 +58,9 @@ async def resolve(graph: Graph, asked: str, viewer: Viewer) -> Resolved:
         if is_path or not (moment := _named(found.query, found.ranked)):
             raise MomentNotFound(asked, [ranked.moment for ranked in found.ranked] or found.near)
         others = _others(found, moment)
-    notice = Resolution(asked=asked, path=moment.path, name=name_of(moment), namesakes=others or None)
-    return Resolved(moment, [] if moment.path == path else [notice])
+    if moment.path == path:
+        return Resolved(moment, [])
+    return Resolved(moment, [Resolution(asked=asked, path=moment.path, name=name_of(moment), namesakes=others or None)])
 
 
 async def _in_collection(graph: Graph, asked: str, viewer: Viewer) -> Moment | None:
