@@ -36,7 +36,8 @@ class SingleFlight(Generic[T]):
             await asyncio.wait([shared])
             if not shared.cancelled():
                 return shared.result()
-        ours = self._running[key] = asyncio.get_running_loop().create_future()
+        ours: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._running[key] = ours
         try:
             ours.set_result(await work())
         except Exception as failure:

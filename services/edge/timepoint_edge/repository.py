@@ -98,7 +98,7 @@ class UsageRepository:
     async def add(self, rows: Sequence[Mapping[str, Any]]) -> None:
         async with self.database.write() as connection:
             if self.database.is_postgres:  # One statement, with an array a column, costs a third of one for each row.
-                columns = usage_logs.c[tuple(rows[0])]
+                columns = [usage_logs.c[name] for name in rows[0]]
                 arrays = (literal([row[each.key] for row in rows], ARRAY(each.type)) for each in columns)
                 await connection.execute(usage_logs.insert().from_select(columns, select(*map(func.unnest, arrays))))
             else:

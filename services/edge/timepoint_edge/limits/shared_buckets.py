@@ -50,7 +50,7 @@ class SharedBuckets:
     @asynccontextmanager
     async def connect(cls, url: str) -> AsyncIterator["SharedBuckets"]:
         # Each call has a timeout of ours. The library's own would start a task for every command.
-        connection = ConnectionPool.from_url(url, socket_timeout=None).make_connection()
+        connection = ConnectionPool.from_url(url, socket_timeout=None).make_connection()  # type: ignore[no-untyped-call]
         try:
             buckets = cls(connection)
             await buckets._probe()
