@@ -3,6 +3,7 @@ from collections import Counter
 
 import pytest
 from prometheus_client import REGISTRY
+from redis.asyncio import Redis as RedisClient
 
 from tests.edge.echo import echoing_edge, status_of
 from tests.edge.test_keys import made_up_key
@@ -143,6 +144,14 @@ async def test_a_redis_password_is_used(patient):
         url = redis.url.replace("//", "//:p%40ss@")
         async with SharedBuckets.connect(url) as first, SharedBuckets.connect(url) as second:
             assert [not await each.take({"a": 1}) for each in (first, second)] == [True, False]
+
+
+async def test_a_connection_that_redis_closed_while_idle_is_no_outage(patient, redis):
+    async with SharedBuckets.connect(redis.url) as first, SharedBuckets.connect(redis.url) as second:
+        assert not await first.take({"closed while idle": 1})
+        async with RedisClient.from_url(redis.url) as operator:
+            assert await operator.client_kill_filter(_type="normal", skipme=True) >= 2
+        assert await second.take({"closed while idle": 1})
 
 
 @pytest.mark.parametrize(("fail", "mend"), [("stop", "start"), ("freeze", "thaw")])
