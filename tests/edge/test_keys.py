@@ -205,13 +205,13 @@ async def test_our_old_usage_rows_are_pruned_and_adopted_ones_are_kept(embedded,
             await eventually(has_pruned)
 
 
-async def test_every_call_is_in_the_usage_log_by_the_time_the_edge_stops(embedded):
-    async with echoing_edge(embedded) as edge:
+async def test_every_call_is_in_the_usage_log_by_the_time_the_edge_stops(environment):
+    async with echoing_edge(environment) as edge:
         await edge.call("get_current_time", await edge.new_key("ada"), city="Oslo", _endUserId="end-user-7")
         await edge.call("get_moment", path="missing")
         await edge.call("generate_moment", await edge.new_key("bob"), query="paid")
 
-    async with running_edge(embedded) as edge:
+    async with running_edge(environment) as edge:
         rows = await rows_of(edge, select(usage_logs).order_by(usage_logs.c.id))
 
     assert [(row.user_id, row.tool_name, row.status, row.error_message, row.credits_spent) for row in rows] == [
