@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from timepoint_graph.headlines import headline
@@ -20,6 +21,7 @@ _NUMBER = r"([+-]?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?)"
 _POINT = re.compile(rf"Point\({_NUMBER} {_NUMBER}\)", re.IGNORECASE)
 _DEGREES = {sides: re.compile(rf"{_NUMBER} ?°? ?([{sides}]?)", re.IGNORECASE) for sides in ("NS", "EW")}
 _NUMBERED_ID = re.compile(rf"({ROW_ID_PREFIX}\d+)(\.0)?(@.*)")
+source_named = lru_cache(256)(Source)  # A file credits few, and one object is pickled once.
 
 
 def moment_in(
@@ -44,7 +46,7 @@ def moment_in(
         if field in row and not url_in(row[field]):
             context.leave_out(field, f"{quoted(row[field])} is not a web address of at most {MAX_URL:,} characters.")
     credited = row.get("source", "")
-    source = Source(
+    source = source_named(
         options.source or (wikidata.SOURCE if item else (not url_in(credited) and credited[:MAX_NAME]) or file_name),
         options.licence or (wikidata.LICENCE if item else row.get("licence", "")[:MAX_NAME] or None),
         url_in(row.get("url"))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
-from typing import Any, NamedTuple, TextIO
+from typing import Any, TextIO
 
 import ijson
 
@@ -21,9 +21,7 @@ _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 _JSON_ROW = re.compile(r"([^.]*\.|results\.bindings\.|timeline\.(date|era)\.)?item")
 
 
-class Row(NamedTuple):
-    line: int
-    cells: dict[str, Any] | BadRow
+Row = tuple[int, dict[str, Any] | BadRow]  # A line, and its cells.
 
 
 def rows_in(text: TextIO, suffix: str, columns: Columns) -> Iterator[Row]:
@@ -56,11 +54,11 @@ def _json_lines(text: TextIO) -> Iterator[Row]:
             try:
                 yield _json_row(number, json.loads(line))
             except (ValueError, RecursionError):
-                yield Row(number, BadRow("This line is not valid JSON."))
+                yield number, BadRow("This line is not valid JSON.")
 
 
 def _json_row(line: int, item: Any) -> Row:
-    return Row(line, item if isinstance(item, dict) else BadRow("This is not a JSON object."))
+    return line, item if isinstance(item, dict) else BadRow("This is not a JSON object.")
 
 
 def _json_items(text: TextIO) -> Iterator[Row]:
@@ -78,7 +76,7 @@ def _json_items(text: TextIO) -> Iterator[Row]:
         elif not has_rows:  # An object that holds no rows is one itself, as a single TDF record is.
             whole.event(event, value)
             if (prefix, event) == ("", "end_map"):
-                yield Row(line if row_line else 1, whole.value)
+                yield line if row_line else 1, whole.value
                 whole, row_line = ijson.ObjectBuilder(), line
 
 
@@ -112,10 +110,10 @@ def _table(text: TextIO, columns: Columns) -> Iterator[Row]:
         except csv.Error:
             last_line = header_line + reader.line_num
             lost = f" The lines up to {last_line} were read as part of it." if last_line > line else ""
-            yield Row(line, BadRow(f"A quotation mark is left open or out of place.{lost}"))
+            yield line, BadRow(f"A quotation mark is left open or out of place.{lost}")
             continue
         if any(map(str.strip, cells)) and cells != header:
-            yield Row(line, _under(header, cells, delimiter))
+            yield line, _under(header, cells, delimiter)
 
 
 def _under(header: list[str], cells: list[str], delimiter: str) -> dict[str, Any] | BadRow:

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from timepoint_api.history.common import EdgeType
 from timepoint_graph.claims.claim import Citation, import_origin
 from timepoint_graph.importing.columns import plain
-from timepoint_graph.importing.events import MAX_NAME, MAX_SUMMARY, url_in
+from timepoint_graph.importing.events import MAX_NAME, MAX_SUMMARY, source_named, url_in
 from timepoint_graph.importing.markup import without_markup
 from timepoint_graph.importing.options import BadRow, Options, quoted
 from timepoint_graph.moments import Link, Source
@@ -23,7 +22,6 @@ _TYPES = {
     "followedby": EdgeType.PRECEDES,
 }
 _WEIGHT = re.compile(r"1(\.0*)?|0|0?\.\d+")
-_source = lru_cache(256)(Source)  # A file credits few, and one object is pickled once.
 
 
 class WrittenLink(NamedTuple):
@@ -62,7 +60,7 @@ def link_in(row: Mapping[str, str], file_name: str, options: Options) -> Written
             f"The url {quoted(row['url'])} must begin with http:// or https://, and have at most 1,000 characters."
         )
     licence = options.licence or row.get("licence", "")[:MAX_NAME] or None
-    source = _source(options.source or credited or file_name, licence, None, options.model_written)
+    source = source_named(options.source or credited or file_name, licence, None, options.model_written)
     citation = None
     if (url := row.get("url") or source_url) or section or quote:  # A source's name alone does not say where to check.
         title = credited or options.source or ""

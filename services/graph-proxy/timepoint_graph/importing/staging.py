@@ -1,9 +1,12 @@
 """An import's rows, held in a temporary database: memory stays flat, and they are stored in an order of their own."""
 
+import io
 import json
 import pickle
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import fields
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from timepoint_graph.claims.claim import LinkClaim
@@ -11,6 +14,7 @@ from timepoint_graph.importing.links import WrittenLink
 from timepoint_graph.importing.options import Entry
 from timepoint_graph.moments import Moment
 from timepoint_graph.storage.records import claim_record, read_link_claim, read_moment_claim
+from timepoint_runtime.dates import Date
 
 _SCHEMA = """
 PRAGMA cache_size = -40000;  -- In kB. Keys arrive in no order, so a small cache reads the disk for each.
@@ -112,7 +116,7 @@ class Staging:
 
     def held_links(self) -> Iterator[HeldLink]:
         for file, held in self._database.execute("SELECT file, links FROM written_links"):
-            yield from [(file, line, WrittenLink(*link)) for line, link in pickle.loads(held)]
+            yield from [(file, line, WrittenLink._make(link)) for line, link in pickle.loads(held)]
 
     def ends(self, origin: str, names: Collection[str]) -> dict[str, Any]:
         """What was kept for each of these names, if anything was."""
@@ -126,7 +130,7 @@ class Staging:
             if len(self._first_ends) < _ENDS_IN_MEMORY:
                 self._first_ends[origin, name] = found
             else:
-                self._database.execute("INSERT INTO ends VALUES (?, ?, ?)", (origin, name, pickle.dumps(found)))
+                self._database.execute("INSERT INTO ends VALUES (?, ?, ?)", (origin, name, _pickled(found)))
 
     def add_successors(self, candidates: Iterable[tuple[str, str, str, int]]) -> None:
         """Each is an origin, a stored claim's key, the key of a row that may be its new version, and how likely."""
@@ -167,3 +171,14 @@ def _row(columns: Iterable[Any]) -> Row:
     is_link, file, line, is_exported, if_changed, former_key, record = columns
     claim = read_link_claim(record) if is_link else read_moment_claim(record)
     return Row(file, line, Entry(claim, bool(is_exported), bool(if_changed), former_key), record)
+
+
+# Left to itself, a dataclass with slots lists its fields again for every object that it pickles or unpickles.
+_fields_of_date = attrgetter(*(each.name for each in fields(Date)))
+
+
+def _pickled(value: object) -> bytes:
+    pickler = pickle.Pickler(written := io.BytesIO())
+    pickler.dispatch_table = {Date: lambda date: (Date, _fields_of_date(date))}
+    pickler.dump(value)
+    return written.getvalue()
