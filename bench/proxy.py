@@ -14,7 +14,7 @@ from bench.tables import Table, ratio, targets
 from tests.support.waiting import eventually
 
 CONNECTIONS = 16
-ROUNDS = 3
+ROUNDS = 8
 ROUND_SECONDS = 1.5
 WARM_UP_CALLS = 256
 CACHED_MOMENTS = 128
