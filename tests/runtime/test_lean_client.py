@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import aiohttp
 import pytest
 import trustme
+from aiohttp.client_proto import ResponseHandler
 
 from tests.support.waiting import eventually
 from timepoint_runtime import lean_client
@@ -16,7 +17,7 @@ from timepoint_runtime.lean_client import LeanClient
 
 OK = b"HTTP/1.1 200 OK\r\n"
 HELLO = OK + b"Content-Length: 5\r\n\r\nhello"
-HANG_UP, SILENCE = "hang up", "silence"
+HANG_UP, SILENCE, DRIP = "hang up", "silence", "drip"
 
 
 @dataclass
@@ -26,10 +27,12 @@ class Server:
     replies: list
     requests: list = field(default_factory=list)
     connections: int = 0
+    writers: list = field(default_factory=list)
     port: int = 0
 
     async def converse(self, reader, writer):
         self.connections += 1
+        self.writers.append(writer)
         while first := await reader.read(1):
             head = first + await reader.readuntil(b"\r\n\r\n")
             length = head.lower().partition(b"content-length: ")[2].partition(b"\r")[0]
@@ -37,6 +40,9 @@ class Server:
             reply = self.replies.pop(0)
             sent, then = reply if isinstance(reply, list) else (reply, SILENCE)
             writer.write(sent)
+            while then == DRIP and not (reader.at_eof() or writer.is_closing()):
+                writer.write(b"x")
+                await asyncio.sleep(0.01)
             if then == HANG_UP:
                 break
         writer.close()
@@ -104,8 +110,9 @@ async def test_every_form_of_response_is_read_whole_and_leaves_nothing_for_the_n
         (OK + b"Content-Encoding: gzip\r\nContent-Length: 5\r\n\r\nhello", aiohttp.ClientError),
         (b"", TimeoutError),
         (HELLO[:-2], TimeoutError),
+        ([OK + b"Content-Length: 99999\r\n\r\n", DRIP], TimeoutError),
     ],
-    ids=["cut short", "not HTTP", "not gzip", "silent", "stalled"],
+    ids=["cut short", "not HTTP", "not gzip", "silent", "stalled", "dripped"],
 )
 async def test_a_broken_response_is_a_failure_and_its_connection_is_not_used_again(reply, failure):
     async with talking(reply, HELLO, timeout=0.5 if failure is TimeoutError else 30) as (client, server):
@@ -113,6 +120,18 @@ async def test_a_broken_response_is_a_failure_and_its_connection_is_not_used_aga
             await client.request("GET", "one")
         assert (await client.request("GET", "two")).body == b"hello"
     assert server.connections == 2
+
+
+@pytest.mark.parametrize("method", ["GET", "POST"])
+async def test_what_a_server_says_on_an_idle_connection_is_not_taken_for_the_next_answer(method, monkeypatch):
+    arrived, receive = [], ResponseHandler.data_received
+    monkeypatch.setattr(ResponseHandler, "data_received", lambda *got: receive(*got) or arrived.append(got[1]))
+    async with talking(HELLO, HELLO) as (client, server):
+        await client.request("GET", "one")
+        server.writers[0].write(b"HTTP/1.1 408 Request Timeout\r\nContent-Length: 0\r\n\r\n")
+        await eventually(lambda: b"408" in b"".join(arrived))
+        assert (await client.request(method, "two")).body == b"hello"
+    assert (server.connections, len(server.requests)) == (2, 2)
 
 
 async def test_a_request_that_is_given_up_takes_its_connection_with_it():

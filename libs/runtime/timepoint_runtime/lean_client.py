@@ -9,12 +9,14 @@ from urllib.parse import urlsplit
 
 import aiohttp
 import httpx
+from aiohttp.connector import Connection
 from aiohttp.http import HttpProcessingError, StreamWriter
 from yarl import URL
 
 from timepoint_runtime import metrics, tracing
 from timepoint_runtime.outbound import CONNECT_SECONDS, IDLE_SECONDS, MOST_CONNECTIONS, USER_AGENT, tls_context
 from timepoint_runtime.proxies import proxy_for
+from timepoint_runtime.timeouts import CoarseTimeout
 
 
 class HttpResponse(NamedTuple):
@@ -49,7 +51,7 @@ class LeanClient:
         self._headers = {**USER_AGENT, **headers}
         self._host = httpx.URL(root).host
         self._proxy = proxy_for(root)
-        self._timeout = aiohttp.ClientTimeout(connect=min(timeout, CONNECT_SECONDS), sock_read=timeout)
+        self._timeout, self._connect_timeout = timeout, aiohttp.ClientTimeout(connect=min(timeout, CONNECT_SECONDS))
         self._pool = aiohttp.TCPConnector(limit=MOST_CONNECTIONS, keepalive_timeout=IDLE_SECONDS)
         url = URL(root, encoded=True)
         # A proxy that opens no tunnel is sent the whole address.
@@ -91,22 +93,31 @@ class LeanClient:
         loop = asyncio.get_running_loop()
         return aiohttp.ClientRequest("GET", url, headers=self._headers, proxy=proxy, ssl=tls_context(), loop=loop)
 
+    async def _connect(self) -> Connection:
+        """One on which nothing has come since its last response, such as the 408 of a server that is closing it."""
+        for _ in range(MOST_CONNECTIONS + 1):
+            connection = await self._pool.connect(self._template, [], self._connect_timeout)
+            if connection.protocol is not None and not connection.protocol.should_close:
+                return connection
+            connection.close()
+        raise aiohttp.ClientConnectionError("The server speaks before it is asked.")
+
     async def _exchange(self, method: str, target: str, headers: Mapping[str, str], body: bytes) -> HttpResponse:
-        connection = await self._pool.connect(self._template, [], self._timeout)
+        connection = await self._connect()
         try:
             protocol = connection.protocol
             assert protocol is not None
-            protocol.set_response_params(read_until_eof=True, read_timeout=self._timeout.sock_read)
+            protocol.set_response_params(read_until_eof=True)
             all_headers = self._template.headers.copy()
             all_headers.update(headers)
             writer = StreamWriter(protocol, asyncio.get_running_loop())
-            await writer.write_headers(f"{method} {self._prefix}{target} HTTP/1.1", all_headers)
-            await writer.write(body, drain=False)
-            protocol.start_timeout()
-            head, content = await protocol.read()
-            while head.code < 200:
+            with CoarseTimeout(self._timeout):
+                await writer.write_headers(f"{method} {self._prefix}{target} HTTP/1.1", all_headers)
+                await writer.write(body, drain=False)
                 head, content = await protocol.read()
-            response = HttpResponse(head.code, await content.read(), head.headers, self._root + target)
+                while head.code < 200:
+                    head, content = await protocol.read()
+                response = HttpResponse(head.code, await content.read(), head.headers, self._root + target)
             connection.release()
             return response
         except HttpProcessingError as error:
