@@ -6,11 +6,12 @@ import networkx as nx
 import pytest
 
 from tests.graph.sample import graph_of, link, moment
-from timepoint_api.history.common import EdgeType
+from timepoint_api.history.common import Direction, EdgeType
 from timepoint_graph import walks
 from timepoint_graph.builtin.graph import BuiltInGraph
 from timepoint_graph.graph import Plan
 from timepoint_graph.moments import Viewer
+from timepoint_graph.reasoning import Steps, nearest_in_common
 from timepoint_graph.storage.repository import GraphRepository
 
 SEEDS = range(3)
@@ -112,6 +113,34 @@ async def test_common_causes_and_effects_are_the_nearest_ones(history, seed):
             assert {each["path"]: [*map(len, each["chains"])] for each in found[key]} == lengths
             found_any |= bool(nearest)
     assert found_any
+
+
+def nearest_causes(graph, ends):
+    steps = Steps(None, Direction.PAST, onward={each: [*graph.predecessors(each)] for each in graph})
+    return nearest_in_common(steps, [dict(nx.bfs_predecessors(graph.reverse(), end)) for end in ends])
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_every_moment_of_a_loop_is_a_nearest_cause_unless_a_nearer_one_follows_it(seed):
+    graph = nx.gnm_random_graph(25, 40, seed, directed=True)
+    loops = nx.condensation(graph)
+    graph.add_edges_from((each, end) for each in range(25) for end in "ab")
+
+    last = [loops.nodes[each]["members"] for each in loops if not loops.out_degree(each)]
+    assert set(nearest_causes(graph, "ab")) == set().union(*last)
+
+
+def test_thousands_of_causes_behind_a_loop_are_not_each_searched_from():
+    graph = nx.DiGraph([(0, 1), (1, 0), (0, "a"), (0, "b"), *((n, n // 2) for n in range(2, 30_000))])
+    graph.add_edges_from((n, n + 1) for n in range(2, 29_999))  # Each then lies behind all that follow it.
+
+    assert nearest_causes(graph, "ab") == [0, 1]
+
+
+def test_the_moments_of_a_very_long_loop_come_in_the_order_of_their_distance():
+    graph = nx.DiGraph([(0, "a"), (0, "b"), *(((n + 1) % 50_000, n) for n in range(50_000))])
+
+    assert nearest_causes(graph, "ab") == [*range(50_000)]
 
 
 @pytest.mark.parametrize("seed", SEEDS)

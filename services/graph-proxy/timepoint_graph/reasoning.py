@@ -1,7 +1,8 @@
 """Exact answers about recorded causes: what moments have in common, and what depends on one."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, filterfalse
 
 from timepoint_api.history.common import Direction
@@ -82,11 +83,40 @@ def nearest_in_common(steps: Steps, reaches: Sequence[Reached]) -> list[str]:
     common = set(reaches[0]).intersection(*reaches[1:])
     nearest = common - steps.next_to(common)
     # What is left after those, and all beyond them, begins in a loop.
-    looped = common - steps.closure(nearest, common)
-    closures = {end: steps.closure({end}, common) for end in looped}
-    nearest |= {end for end in looped if all(other in closures[end] for other in looped if end in closures[other])}
-    lengths = {end: [len(trail(reached, end)) for reached in reaches] for end in nearest}
-    return sorted(nearest, key=lambda end: (max(lengths[end]), sum(lengths[end]), end))
+    nearest |= _first_loops(steps, common - steps.closure(nearest, common))
+    lengths = [_hops_to(nearest, reached) for reached in reaches]
+    return sorted(nearest, key=lambda end: (max(hops := [each[end] for each in lengths]), sum(hops), end))
+
+
+def _hops_to(ends: Iterable[str], reached: Reached) -> dict[str, int]:
+    """Trails that join are followed once, since those to the moments of a long loop are nearly all one."""
+    hops: dict[str, int] = {}
+    for end in ends:
+        unknown = []
+        while end in reached and end not in hops:
+            unknown.append(end)
+            end = reached[end]
+        hops.update((each, count) for count, each in enumerate(reversed(unknown), hops.get(end, 0) + 1))
+    return hops
+
+
+def _first_loops(steps: Steps, among: Set[str]) -> set[str]:
+    """The moments of each loop that nothing else among these leads to. It crosses each link at most three times."""
+
+    def roots(tried: Iterable[str]) -> list[str]:
+        found, left = [], set(among)
+        for end in filter(left.__contains__, tried):
+            found.append(end)
+            left -= steps.closure({end}, left)
+        return found
+
+    # No root lies beyond an earlier one, so trying them backwards leaves those that lie beyond no other.
+    first = roots(reversed(roots(among)))
+    backward: dict[str, list[str]] = defaultdict(list)
+    for end in among:
+        for far in steps.onward.get(end, ()):
+            backward[far].append(end)
+    return replace(steps, onward={**backward}).closure(first, among)
 
 
 @dataclass(frozen=True)

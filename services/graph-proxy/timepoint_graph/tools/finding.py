@@ -41,7 +41,7 @@ _ASK_FOR_EVIDENCE = (
     "These are the events, and no answer. To learn whether one led to the other, call get_evidence with from_path "
     "and to_path."
 )
-_NARROW = "Try the usual English name, or add a year or a place."
+_NARROW = "Try the usual English name, or narrower words, years or place."
 _THEN_ASK_FOR_EVIDENCE = "With two events' paths, get_evidence says whether one led to the other."
 
 
