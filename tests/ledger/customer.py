@@ -58,7 +58,11 @@ class Customer:
         return await self._call(api.SET_TIER, user_id=self.id, tier=tier)
 
     async def pending_entries(self):
-        return [entry for entry in (await self._call(api.LIST_PENDING)).entries if entry.user_id == self.id]
+        """From every page, since other tests' users leave entries that are owed."""
+        pages = [await self._call(api.LIST_PENDING)]
+        while pages[-1].has_more:
+            pages.append(await self._call(api.LIST_PENDING, after=pages[-1].entries[-1].id))
+        return [entry for page in pages for entry in page.entries if entry.user_id == self.id]
 
     async def pending(self):
         return [(entry.kind, entry.state, entry.credits) for entry in await self.pending_entries()]
