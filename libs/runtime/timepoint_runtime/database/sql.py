@@ -31,6 +31,10 @@ class Sql:
         listed = [*parts]
         return cls(separator.join("?" * len(listed)), *listed)
 
+    def unindexed(self) -> "Sql":
+        """This condition, hidden from the planner, so that another index leads."""
+        return Sql("CASE WHEN ? THEN true ELSE false END", self)
+
     def for_sqlite(self) -> tuple[str, tuple[Any, ...]]:
         values = [orjson.dumps(value).decode() if type(value) is list else value for value in self.values]
         return _with_json_lists(self.text), tuple(values)

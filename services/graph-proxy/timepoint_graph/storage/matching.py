@@ -114,8 +114,8 @@ class Matching:
 
     @property
     def _unindexed_condition(self) -> Sql:
-        """CASE hides it from the planner, so that another index leads. A collection's own indexes stay in use."""
-        hidden = Sql("CASE WHEN ? THEN true ELSE false END", self.condition)
+        """A collection's own indexes stay in use."""
+        hidden = self.condition.unindexed()
         return Sql("? AND ?", visible(self.viewer), hidden) if self.viewer.only else hidden
 
     @property
@@ -239,12 +239,13 @@ class Matching:
         if may_be_many:
             among = visible(self.viewer) if self.viewer.only else Sql("true")
             top = f"""
-                SELECT number, CASE WHEN ? THEN true ELSE false END AS allowed FROM graph_moments WHERE ?
+                SELECT number, ? AS allowed FROM graph_moments WHERE ?
                 ORDER BY {_BEST_KNOWN} LIMIT ?
             """
             # PostgreSQL reads the row of each entry, since that index holds only the length of a name.
             reads_rows = self.groups and self.store.database.is_postgres
-            reach = Sql(top, self.condition, among, (_TOKENS_REACH if reads_rows else _INDEXED_REACH) * wanted)
+            most = (_TOKENS_REACH if reads_rows else _INDEXED_REACH) * wanted
+            reach = Sql(top, self.condition.unindexed(), among, most)
             # Both databases keep the subquery's order. Were it stated again, SQLite would read all of it and sort.
             found = "SELECT number FROM (SELECT number FROM (?) top WHERE allowed LIMIT ?) tried WHERE ? LIMIT ?"
             numbers = await self._numbers(found, reach, _TOKENS_REACH * wanted, self._has_tokens, wanted)

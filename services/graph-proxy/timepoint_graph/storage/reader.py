@@ -50,8 +50,8 @@ class GraphReader:
                 f"number IN (SELECT number FROM graph_moments WHERE ? ORDER BY path LIMIT {MAX_MATCHES})", under
             )
         elif (year := _YEAR.fullmatch(prefix)) and counted.total() > _NAMED_IN_BROWSING:
-            # CASE hides the paths from the planner, so that the index leads that has the best known first.
-            under = Sql(f"{YEAR} = ? + 100000 AND CASE WHEN ? THEN true ELSE false END", int(year[1]), under)
+            # The index of years has the best known first.
+            under = Sql(f"{YEAR} = ? + 100000 AND ?", int(year[1]), under.unindexed())
         rows = await self.store.fetch(f"{_NAMED} LIMIT {_NAMED_IN_BROWSING}", under) if shown and prefix != "/" else []
         return branches(prefix, rows, shown)
 
